@@ -1,0 +1,1 @@
+"""Pixels, cameras and depth, in NumPy and OpenCV. Knows nothing of ROS."""

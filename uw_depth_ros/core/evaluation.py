@@ -1,0 +1,50 @@
+"""Scoring on a site: a folder of pictures with true depth."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.image_files import depth_path, list_images, read_rgbd
+from uw_depth_ros.core.metrics import Scores, mean_scores, score
+from uw_depth_ros.errors import InputError
+
+Method = Callable[[RgbImage], np.ndarray]
+"""A picture to metres, over the whole picture at any resolution."""
+
+
+@dataclass(frozen=True)
+class SiteScores:
+    frames: int
+    by_method: dict[str, Scores]
+
+
+def score_site(site: Path, methods: Mapping[str, Method]) -> SiteScores:
+    """Score each frame on its own, then average."""
+    images, metric = list_images(site), _is_metric(site)
+    scores: dict[str, list[Scores]] = {name: [] for name in methods}
+    for image in images:
+        rgb, true_m = read_rgbd(image)
+        if not np.isfinite(true_m).any():
+            raise InputError(f"{depth_path(image)}: no pixel has a true depth")
+        for name, method in methods.items():
+            scores[name].append(score(cv2.resize(method(rgb), true_m.shape[::-1]), true_m, metric))
+    return SiteScores(len(images), {name: mean_scores(each) for name, each in scores.items()})
+
+
+def _is_metric(site: Path) -> bool:
+    """Depth files are in millimetres, unless site.json says that their scale is arbitrary."""
+    path = site / "site.json"
+    if not path.exists():
+        return True
+    try:
+        fields = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from error
+    if not isinstance(fields, dict) or not isinstance(fields.get("metric"), bool):
+        raise InputError(f'{path}: needs "metric": true or "metric": false')
+    return bool(fields["metric"])

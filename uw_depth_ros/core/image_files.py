@@ -1,0 +1,79 @@
+"""The folder format: NAME.jpg, with companions such as NAME.depth.png beside it."""
+
+import re
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from uw_depth_ros.core.compressed import decode
+from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.errors import InputError
+
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".ppm", ".pgm"})
+DEPTH_SUFFIX = ".depth.png"
+PREVIEW_SUFFIX = ".preview.jpg"
+_COMPANIONS = (DEPTH_SUFFIX, PREVIEW_SUFFIX, ".water.png")
+_OPEN_WATER_MM = 65535
+
+
+def list_images(folder: Path) -> list[Path]:
+    """The pictures in and below a folder, frame2 before frame10, without companions or hidden files."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    images = [
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in IMAGE_SUFFIXES
+        and not path.name.lower().endswith(_COMPANIONS)
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not path.is_dir()
+    ]
+    if not images:
+        raise InputError(f"{folder}: no pictures in this folder")
+    return sorted(images, key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(24), str(path)))
+
+
+def depth_path(image: Path) -> Path:
+    return image.with_name(image.stem + DEPTH_SUFFIX)
+
+
+def read_rgb(path: Path) -> RgbImage:
+    try:
+        return decode(path.read_bytes(), upright=True)[0]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def write_rgb(path: Path, rgb: RgbImage) -> None:
+    path.write_bytes(cv2.imencode(path.suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes())
+
+
+def read_depth(path: Path) -> np.ndarray:
+    """Metres, with NaN for unknown and +Inf for open water."""
+    data = np.frombuffer(path.read_bytes(), np.uint8)
+    millimetres = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if data.size else None
+    if millimetres is None or millimetres.dtype != np.uint16 or millimetres.ndim != 2:
+        raise InputError(f"{path}: depth must be a 16-bit grey PNG, in millimetres")
+    depth_m = millimetres.astype(np.float32) / 1000
+    depth_m[millimetres == 0] = np.nan
+    depth_m[millimetres == _OPEN_WATER_MM] = np.inf
+    return depth_m
+
+
+def write_depth(path: Path, depth_m: np.ndarray) -> None:
+    """Store uint16 millimetres. A surface is never rounded into 0 (unknown) or 65535 (open water)."""
+    millimetres = np.clip(depth_m * 1000 + 0.5, 1, _OPEN_WATER_MM - 1)
+    millimetres[~(depth_m > 0)] = 0
+    millimetres[depth_m == np.inf] = _OPEN_WATER_MM
+    path.write_bytes(cv2.imencode(".png", millimetres.astype(np.uint16))[1].tobytes())
+
+
+def read_rgbd(image: Path) -> tuple[RgbImage, np.ndarray]:
+    rgb, depth_m = read_rgb(image), read_depth(depth_path(image))
+    (rows, columns), (depth_rows, depth_columns) = rgb.shape[:2], depth_m.shape
+    if abs(depth_columns / depth_rows * rows / columns - 1) > 0.02:
+        raise InputError(
+            f"{depth_path(image)}: {depth_columns}x{depth_rows} is another shape than its {columns}x{rows} picture"
+        )
+    return rgb, depth_m

@@ -1,0 +1,55 @@
+"""Pictures, folders, videos and bags, each read as a series of frames."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import cv2
+
+from uw_depth_ros.core.frame import Frame
+from uw_depth_ros.core.image_files import list_images, read_rgb
+from uw_depth_ros.errors import InputError
+
+# By suffix, because FFmpeg would also open a playlist, and with it the network.
+_COUNTED_VIDEOS = frozenset({".mp4", ".m4v", ".mov", ".avi"})
+_VIDEOS = _COUNTED_VIDEOS | {".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts", ".wmv", ".h264", ".h265"}
+_BAGS = frozenset({".bag", ".mcap", ".db3"})
+
+
+def open_recording(path: Path, topic: str = "") -> Iterator[Frame]:
+    """A wrong path is refused now; what is inside is read as the frames are taken."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if path.suffix.lower() in _BAGS or (
+        path.is_dir() and any(file.suffix in (".mcap", ".db3") for file in path.iterdir())
+    ):
+        from uw_depth_ros.core.bags import bag_frames  # slow to import
+
+        return bag_frames(path, topic)
+    if path.is_dir():
+        return (_picture(image, path) for image in list_images(path))
+    if path.suffix.lower() in _VIDEOS:
+        return _video_frames(path)
+    return iter([_picture(path, path.parent)])
+
+
+def _picture(path: Path, folder: Path) -> Frame:
+    return Frame(str(path.relative_to(folder).with_suffix("")), partial(read_rgb, path), path=path)
+
+
+def _video_frames(path: Path) -> Iterator[Frame]:
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # its complaints name no file; ours do
+    video = cv2.VideoCapture(str(path.resolve()))
+    try:
+        declared, index = video.get(cv2.CAP_PROP_FRAME_COUNT), 0
+        while (bgr := video.read()[1]) is not None:
+            time_s = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            yield Frame(f"{path.stem}_{index:06d}", partial(cv2.cvtColor, bgr, cv2.COLOR_BGR2RGB), time_s)
+            index += 1
+    finally:
+        video.release()
+    if not index:
+        raise InputError(f"{path}: no frame of this video can be decoded")
+    if path.suffix.lower() in _COUNTED_VIDEOS and index < 0.9 * declared:
+        raise InputError(f"{path}: the video is cut short, after {index} of its {declared:.0f} frames")
