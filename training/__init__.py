@@ -1,0 +1,1 @@
+"""Offline training. The subpackage `data` needs no torch, so the demo can use its renderer."""

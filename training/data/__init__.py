@@ -1,0 +1,1 @@
+"""Training pictures: folders, water physics and the seabed renderer. No torch here."""

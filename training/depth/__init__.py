@@ -1,0 +1,1 @@
+"""Depth generators, their losses and the jobs that train them."""

@@ -1,0 +1,73 @@
+"""Scenes with true depth, in air or rendered, that are put under random water as they are drawn."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from training.cache import cached
+from training.data.augment import random_view
+from training.data.folders import describe, list_rgbd
+from training.data.seabed import random_scenes
+from training.data.water import random_water, submerge, typical_depth
+from training.run import Run
+from uw_depth_ros.core.compressed import Size
+from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.image_files import read_rgbd
+from uw_depth_ros.errors import InputError
+
+_FARTHEST = 5
+"""Open water is taught as this many times the scene's typical depth, at most."""
+
+
+@dataclass
+class SceneSettings:
+    rgbd: list[str] = field(default_factory=list)
+    """Folders of in-air RGB-D."""
+    rendered: int = 1200
+    """How many seabed views to render."""
+    rendered_share: float = 0.45
+
+    def __post_init__(self) -> None:
+        if self.rendered < 0 or not 0 <= self.rendered_share <= 1:
+            raise InputError("scenes.rendered cannot be negative, and scenes.rendered_share lies between 0 and 1")
+        if not self.rgbd and not self.rendered:
+            raise InputError("there are no scenes: set scenes.rgbd or scenes.rendered")
+
+
+def stored_size(size: Size) -> Size:
+    """Pictures are kept a quarter larger than the network's input, which leaves room to crop."""
+    return size[0] * 5 // 4, size[1] * 5 // 4
+
+
+def resized(rgb: RgbImage, depth_m: np.ndarray, size: Size) -> tuple[RgbImage, np.ndarray]:
+    depth_m = cv2.resize(depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), depth_m.astype(np.float16)
+
+
+class Scenes:
+    def __init__(self, settings: SceneSettings, size: Size, run: Run) -> None:
+        self._size, stored = size, stored_size(size)
+        self._sources: list[list[np.ndarray]] = []
+        self._rendered_share = settings.rendered_share
+        names = []
+        if settings.rgbd:
+            paths = list_rgbd(settings.rgbd)
+            pairs = (resized(*read_rgbd(path), stored) for path in paths)
+            self._sources.append(cached(run, ("rgbd", "rgbd_depth"), len(paths), lambda: pairs))
+            names.append(describe(paths))
+        if settings.rendered:
+            views = random_scenes(np.random.default_rng(run.settings.seed), settings.rendered, stored)
+            rendered = (resized(*view, stored) for view in views)
+            self._sources.append(cached(run, ("rendered", "rendered_depth"), settings.rendered, lambda: rendered))
+            names.append(f"rendered seabed ({settings.rendered})")
+        self.description = ", ".join(names)
+
+    def draw(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
+        """An underwater picture, and its depth: NaN where unknown, and never farther than one can see."""
+        images, depths = self._sources[-1 if rng.uniform() < self._rendered_share else 0]
+        index = rng.integers(len(images))
+        rgb, depth_m = random_view(images[index], depths[index], self._size, rng)
+        typical_m = typical_depth(depth_m)
+        water = random_water(rng, typical_m)
+        return submerge(rgb, depth_m, water, rng), np.minimum(depth_m, min(water.visibility_m, _FARTHEST * typical_m))

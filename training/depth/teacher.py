@@ -1,0 +1,82 @@
+"""The teacher: a frozen DINOv2 with a small head that predicts log depth. Too slow to fly, so it labels photos."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from training.depth.layers import SceneContext, conv_block, upsampled
+from training.pretrained import fetching
+from training.tensors import imagenet_normalised, to_unit
+from training.weight_files import load_weights
+from uw_depth_ros.errors import InputError
+
+ARCHITECTURE = "teacher head"
+PATCH = 14
+
+
+@dataclass
+class TeacherShape:
+    backbone: str = "facebook/dinov2-small"
+    layers: list[int] = field(default_factory=lambda: [6, 9, 11, 12])
+    width: int = 294
+    height: int = 224
+    channels: int = 128
+
+    def __post_init__(self) -> None:
+        if min(self.width, self.height) < PATCH or self.width % PATCH or self.height % PATCH:
+            raise InputError(f"the teacher's width and height must be multiples of {PATCH}")
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+
+class Backbone(nn.Module):
+    """Pictures to the chosen layers' patch features, [N, layers x channels, H/14, W/14]."""
+
+    def __init__(self, shape: TeacherShape) -> None:
+        from transformers import AutoBackbone  # seconds to import, and most jobs do without it
+
+        super().__init__()
+        with fetching(shape.backbone):
+            self.vit = AutoBackbone.from_pretrained(shape.backbone, out_indices=shape.layers, use_safetensors=True)
+        self.channels = sum(self.vit.channels)
+        self.eval().requires_grad_(False)
+
+    def forward(self, images: Tensor) -> Tensor:
+        return torch.cat(self.vit(imagenet_normalised(to_unit(images))).feature_maps, dim=1)
+
+
+class Head(nn.Module):
+    """Patch features to log depth, at four times their resolution."""
+
+    def __init__(self, features: int, channels: int) -> None:
+        super().__init__()
+        self.project = nn.Sequential(nn.Dropout2d(0.1), conv_block(features, channels, 1), SceneContext(channels))
+        self.mix = nn.Sequential(conv_block(channels, channels), conv_block(channels, channels))
+        self.refine = conv_block(channels, channels // 2)
+        self.out = nn.Conv2d(channels // 2, 4, 3, padding=1, padding_mode="replicate")
+
+    def forward(self, features: Tensor) -> Tensor:
+        rows, columns = features.shape[2:]
+        features = self.project(features)
+        features = self.refine(upsampled(features + self.mix(features), (2 * rows, 2 * columns)))
+        return nn.functional.pixel_shuffle(self.out(features), 2)
+
+
+class Teacher(nn.Module):
+    def __init__(self, weights: Path) -> None:
+        super().__init__()
+        tensors, self.description = load_weights(weights, ARCHITECTURE)
+        self.shape = TeacherShape(**self.description.shape)
+        self.backbone = Backbone(self.shape)
+        self.head = Head(self.backbone.channels, self.shape.channels)
+        self.head.load_state_dict(tensors)
+        self.eval().requires_grad_(False)
+
+    def forward(self, images: Tensor) -> Tensor:
+        """Metres: the geometric mean of the answers for a picture and for its mirror image."""
+        straight, mirrored = self.head(self.backbone(torch.cat([images, images.flip(2)]))).float().chunk(2)
+        return ((straight + mirrored.flip(3)) / 2).exp()

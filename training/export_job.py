@@ -1,0 +1,59 @@
+"""Turn a weights file into the ONNX model that flies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from omegaconf import MISSING
+from torch import nn
+
+from training.depth import mobile
+from training.export import export_onnx
+from training.run import JobSettings, Run
+from training.weight_files import Description, load_weights, save_weights
+from uw_depth_ros.errors import InputError
+
+_ARCHITECTURES: dict[str, Callable[..., Any]] = {
+    mobile.ARCHITECTURE: lambda **shape: mobile.MobileDepth(mobile.MobileShape(**shape)),
+}
+"""Each makes a network that has a method `graph`."""
+
+
+@dataclass
+class ExportingSettings(JobSettings):
+    """What every recipe that ends in a model has."""
+
+
+@dataclass
+class Settings(ExportingSettings):
+    weights: str = MISSING
+
+
+def load_network(weights: Path) -> tuple[Any, Description]:
+    tensors, description = load_weights(weights)
+    if description.architecture not in _ARCHITECTURES:
+        raise InputError(f"{weights}: a {description.architecture} network is not one that a vehicle runs")
+    network = _ARCHITECTURES[description.architecture](**description.shape)
+    network.load_state_dict(tensors)
+    return network.eval(), description
+
+
+def deliver(name: str, network: nn.Module, description: Description, settings: ExportingSettings, run: Run) -> None:
+    """End a training job. The model is made from the saved weights, so the two files agree exactly."""
+    if run.is_main:
+        weights = run.out / f"{name}.safetensors"
+        save_weights(weights, network, description)
+        _export(weights, settings, run.out)
+
+
+def _export(weights: Path, settings: ExportingSettings, out: Path) -> None:
+    network, description = load_network(weights)
+    model = out / f"{weights.stem}.onnx"
+    export_onnx(network.graph(), description, model)
+    print(f"wrote {model}")
+
+
+def main(settings: Settings, run: Run) -> None:
+    if run.is_main:
+        _export(Path(settings.weights).expanduser(), settings, run.out)

@@ -1,0 +1,24 @@
+"""Pictures between their stored form (uint8, channels last) and the networks' (float, channels first)."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.preview import colour_depth
+
+_IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+def to_unit(images: Tensor) -> Tensor:
+    """[N,H,W,3] uint8 to [N,3,H,W] in 0..1. The cast comes first, since TensorRT can do nothing else to uint8."""
+    return images.float().permute(0, 3, 1, 2) * (1 / 255)
+
+
+def imagenet_normalised(unit: Tensor) -> Tensor:
+    mean, std = (torch.tensor(values, device=unit.device)[:, None, None] for values in (_IMAGENET_MEAN, _IMAGENET_STD))
+    return (unit - mean) / std
+
+
+def depth_pictures(depth_m: Tensor) -> list[RgbImage]:
+    return [colour_depth(np.ascontiguousarray(each[0])) for each in depth_m.float().cpu().numpy()]
