@@ -49,7 +49,7 @@ def bag_frames(path: Path, topic: str = "") -> Iterator[Frame]:
 
 def _read(message: Any, name: str) -> RgbImage:
     try:
-        return raw_to_rgb(message) if hasattr(message, "encoding") else decode(message.data.tobytes())[0]
+        return raw_to_rgb(message) if hasattr(message, "encoding") else decode(message.data.tobytes())
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
 

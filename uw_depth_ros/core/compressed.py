@@ -17,10 +17,8 @@ _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "PPM")
 _VIDEO_START_CODES = (b"\x00\x00\x01", b"\x00\x00\x00\x01")
 
 
-def decode(data: bytes, at_least: Size | None = None, upright: bool = False) -> tuple[RgbImage, Size]:
-    """Return the picture and its full size.
-
-    With `at_least`, a JPEG may come back smaller, down to that size, which is several times
+def decode(data: bytes, at_least: Size | None = None, upright: bool = False) -> RgbImage:
+    """With `at_least`, a JPEG may come back smaller, down to that size, which is several times
     faster. With `upright`, EXIF rotation applies, as in a viewer.
     """
     if data.startswith(_VIDEO_START_CODES):
@@ -32,10 +30,9 @@ def decode(data: bytes, at_least: Size | None = None, upright: bool = False) -> 
         check_size(*picture.size)
         if upright:
             picture = ImageOps.exif_transpose(picture)
-        size = picture.size
         if at_least:
             picture.draft("RGB", at_least)
-        return _to_rgb(picture), size
+        return _to_rgb(picture)
     except Image.DecompressionBombError as error:
         raise InputError(f"the image is above the limit of {MAX_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:

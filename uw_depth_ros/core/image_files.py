@@ -40,7 +40,7 @@ def depth_path(image: Path) -> Path:
 
 def read_rgb(path: Path) -> RgbImage:
     try:
-        return decode(path.read_bytes(), upright=True)[0]
+        return decode(path.read_bytes(), upright=True)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -1,0 +1,1 @@
+"""uw-depth: one module for each command. `main` holds the arguments, so that --help imports none of them."""

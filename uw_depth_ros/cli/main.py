@@ -1,0 +1,51 @@
+"""The arguments of uw-depth."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from uw_depth_ros.backends import BACKENDS
+from uw_depth_ros.errors import exit_status
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="uw-depth", description="Depth from one underwater camera.")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, about: str, runs_model: bool = True) -> argparse.ArgumentParser:
+        options = commands.add_parser(name, help=about, description=about)
+        options.add_argument("--model", default="flight", help="a shipped name or an ONNX file (default: %(default)s)")
+        if runs_model:
+            options.add_argument("--backend", choices=BACKENDS, default="auto")
+            options.add_argument("--threads", type=int, default=1, help="CPU threads for the network")
+        return options
+
+    predict = command("predict", "Write STEM.depth.png (millimetres) and STEM.preview.jpg for each frame.")
+    predict.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="pictures, folders, videos or bags")
+    predict.add_argument("--out", type=Path, required=True, metavar="DIR")
+    predict.add_argument("--camera", type=Path, metavar="YAML", help="a camera_calibration file, to undo the lens")
+    predict.add_argument("--topic", default="", help="the image topic, for a bag with several")
+
+    evaluate = command("evaluate", "Score a model on sites with true depth, beside the baselines.")
+    evaluate.add_argument("sites", nargs="+", type=Path, metavar="SITE", help="a folder of NAME.jpg and NAME.depth.png")
+    evaluate.add_argument("--json", action="store_true")
+
+    benchmark = command("benchmark", "Time the estimator on this machine, from VGA to 4K.")
+    benchmark.add_argument("--reference", type=Path, metavar="ONNX", help="another network to time in the same run")
+    benchmark.add_argument("--seconds", type=float, default=6, help="how long to measure (default: %(default)s)")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    command = import_module(f"uw_depth_ros.cli.{options.command.replace('-', '_')}")
+    return exit_status("uw-depth", lambda: command.run(options))

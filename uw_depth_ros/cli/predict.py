@@ -1,0 +1,56 @@
+"""uw-depth predict: depth files and previews."""
+
+from argparse import Namespace
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import cv2
+
+from uw_depth_ros.cli.batch import for_each_frame
+from uw_depth_ros.core.calibration_file import read_calibration
+from uw_depth_ros.core.camera import Camera
+from uw_depth_ros.core.compressed import Size, encode_jpeg
+from uw_depth_ros.core.estimator import DepthEstimator, size_of
+from uw_depth_ros.core.frame import Frame
+from uw_depth_ros.core.image_files import DEPTH_SUFFIX, IMAGE_SUFFIXES, PREVIEW_SUFFIX, write_depth
+from uw_depth_ros.core.preview import colour_depth
+from uw_depth_ros.errors import InputError
+
+
+def run(options: Namespace) -> int:
+    camera = read_calibration(options.camera) if options.camera else None
+    with DepthEstimator(options.model, options.backend, options.threads) as estimator:
+        return for_each_frame(options.inputs, options.topic, options.out, partial(_predict, estimator, camera))
+
+
+def _predict(estimator: DepthEstimator, camera: Camera | None, frame: Frame, stem: Path) -> None:
+    _protect_true_depth(stem)
+    rgb = frame.read()
+    depth = estimator.estimate(rgb, _camera_for(frame, size_of(rgb), camera))
+    if depth.blindness:
+        print(f"{frame.path or frame.stem}: the picture is {depth.blindness}, so its depth is unknown")
+    depth_m = depth.fine_at_input_size()
+    write_depth(Path(f"{stem}{DEPTH_SUFFIX}"), depth_m)
+    # The depth holds no more detail than the model's size, so colouring it there loses nothing.
+    preview = colour_depth(cv2.resize(depth_m, estimator.model.size))
+    Path(f"{stem}{PREVIEW_SUFFIX}").write_bytes(encode_jpeg(cv2.resize(preview, size_of(rgb))))
+
+
+def _camera_for(frame: Frame, size: Size, given: Camera | None) -> Camera | None:
+    if given:
+        try:
+            return given.for_image(size)
+        except InputError as error:
+            raise InputError(f"{frame.path or frame.stem}: {error}") from error
+    with suppress(InputError):  # as in the node, depth flows though a bag's calibration does not fit
+        return frame.camera.for_image(size) if frame.camera else None
+    return None
+
+
+def _protect_true_depth(stem: Path) -> None:
+    """A depth file beside its picture may be a measurement, which an estimate must never replace."""
+    depth = Path(f"{stem}{DEPTH_SUFFIX}")
+    suffixes = (each for suffix in IMAGE_SUFFIXES for each in (suffix, suffix.upper()))
+    if depth.exists() and any(Path(f"{stem}{suffix}").exists() for suffix in suffixes):
+        raise InputError(f"{depth} lies beside its picture and may be measured depth: choose another --out")

@@ -1,0 +1,61 @@
+"""A node's life as a process: start, spin, and a clean exit on SIGINT or SIGTERM."""
+
+import os
+import signal
+from collections.abc import Callable
+from contextlib import ExitStack
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import InvalidParameterTypeException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from uw_depth_ros.errors import InputError, exit_status
+from uw_depth_ros.ros.dds import dds_defaults
+
+_BAD_ARGUMENTS = (
+    rclpy_implementation.RCLError,
+    rclpy_implementation.RCLInvalidROSArgsError,
+    rclpy_implementation.UnknownROSArgsError,
+    InvalidParameterTypeException,
+)
+
+
+class Finished(Exception):
+    """Raised from a callback by a node whose work is done."""
+
+
+def run_node(program: str, make_node: Callable[[], Node]) -> int:
+    return exit_status(program, lambda: _spin(make_node))
+
+
+def every(node: Node, period_s: float, callback: Callable[[], None]) -> None:
+    """A timer on the steady clock, so that it runs though simulated time is paused or jumps."""
+    node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def _spin(make_node: Callable[[], Node]) -> None:
+    os.environ.update(dds_defaults(os.environ))
+    # rclpy's own handlers shut the context down under a thread that may still be publishing.
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: signals.append(received))
+    with ExitStack() as cleanup:
+        try:
+            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+            cleanup.callback(rclpy.shutdown)
+            node = make_node()
+        except _BAD_ARGUMENTS as error:
+            raise InputError(f"bad ROS arguments: {error}") from error
+        cleanup.callback(node.destroy_node)
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        cleanup.callback(executor.shutdown)
+        try:
+            while not signals:
+                executor.spin_once(timeout_sec=0.2)
+        except Finished:
+            pass
