@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from uw_depth_ros.core.calibration_file import read_calibration
+from uw_depth_ros.core.camera import Camera, pixel_grid
+from uw_depth_ros.core.warp import Warp
+from uw_depth_ros.errors import InputError
+
+from samples import CALIBRATION
+
+MODEL = (256, 192)
+PINHOLE = Camera(640, 360, 420, 425, 325, 175)
+LENSES = [
+    PINHOLE,
+    replace(PINHOLE, distortion=(-0.25, 0.07, 0.001, -0.002, 0)),
+    replace(PINHOLE, distortion=(0.2, 0.1, 0, 0, 0)),
+    replace(PINHOLE, distortion=(0.3, 0.02, 0, 0, 0, 0.6, 0.05, 0), distortion_model="rational_polynomial"),
+    replace(PINHOLE, distortion=(0.03, -0.01, 0, 0), distortion_model="equidistant"),
+]
+
+
+@pytest.mark.parametrize("camera", LENSES)
+def test_unproject_inverts_project_out_to_the_corners(camera):
+    pixels = pixel_grid((17, 10)) * (639 / 16, 359 / 9)
+    np.testing.assert_allclose(camera.project(camera.unproject(pixels)), pixels, atol=0.02)
+
+
+@pytest.mark.parametrize("camera", LENSES)
+def test_a_point_lands_where_the_virtual_pinhole_says(camera):
+    ray = np.array([[0.55, -0.25]])
+    if camera.distortion_model == "equidistant":
+        centre = cv2.fisheye.distortPoints(ray[None], camera.matrix, np.array(camera.distortion))
+    else:
+        lens = np.array(camera.distortion or [0.0] * 5)
+        centre = cv2.projectPoints(np.append(ray, 1.0)[None], np.zeros(3), np.zeros(3), camera.matrix, lens)[0]
+    spot = 255 * np.exp(-((pixel_grid(camera.size) - centre.ravel()) ** 2).sum(axis=1) / 30)
+    warp = Warp(camera, camera.size, MODEL)
+    view = warp.to_pinhole(np.repeat(spot.reshape(360, 640, 1), 3, axis=2).astype(np.uint8))
+    found = np.average(pixel_grid(MODEL), axis=0, weights=view[..., 0].ravel())
+    np.testing.assert_allclose(found, warp.pinhole.project(ray)[0], atol=0.15)
+
+
+@pytest.mark.parametrize("camera", LENSES)
+def test_depth_returns_to_every_pixel_of_the_real_picture(camera):
+    def slope(rays):
+        return (3 + rays[:, 0] + 0.5 * rays[:, 1]).astype(np.float32)
+
+    warp = Warp(camera, camera.size, MODEL)
+    depth_m = slope(warp.pinhole.unproject(pixel_grid(MODEL))).reshape(192, 256)
+    if camera.distortion:
+        assert 0 < warp.unseen.mean() < 0.4
+        depth_m[warp.unseen] = np.nan
+    expected = slope(camera.unproject(pixel_grid(camera.size)[::7]))
+    np.testing.assert_allclose(warp.to_image(depth_m).ravel()[::7], expected, atol=0.04)
+
+
+def test_a_polynomial_that_folds_back_gives_unknown_corners_and_no_ghosts():
+    camera = replace(PINHOLE, distortion=(-0.35, 0, 0, 0, 0))
+    warp = Warp(camera, camera.size, MODEL)
+    restored = warp.to_image(np.where(warp.unseen, np.nan, 2).astype(np.float32))
+    assert np.isnan(restored[0, 0])
+    assert restored[180, 320] == 2
+
+
+def test_intrinsics_follow_a_scaled_image_but_not_a_cropped_one():
+    assert PINHOLE.for_image((1280, 720)) == Camera(1280, 720, 840, 850, 650.5, 350.5)
+    with pytest.raises(InputError, match="aspect ratio"):
+        PINHOLE.for_image((640, 480))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_calibration_file_reads_however_it_was_saved(tmp_path, encoding):
+    (tmp_path / "a.yaml").write_text(CALIBRATION, encoding=encoding, newline="\r\n")
+    assert read_calibration(tmp_path / "a.yaml") == Camera(640, 360, 420, 421, 322, 178, (-0.22, 0.05, 1e-4, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("camera_matrix", "k", "no camera_matrix"),
+        ("420.", "0", "K is zero"),
+        ("420.", "420,5", "10 numbers"),
+        ("plumb_bob", "omni", "unknown distortion model"),
+        ("[420.", "[[", "not a camera_calibration"),
+    ],
+)
+def test_a_bad_calibration_file_names_its_fault(tmp_path, old, new, cause):
+    (tmp_path / "a.yaml").write_text(CALIBRATION.replace(old, new))
+    with pytest.raises(InputError, match=f"a.yaml: .*{cause}"):
+        read_calibration(tmp_path / "a.yaml")

@@ -1,0 +1,69 @@
+import math
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from transformers import Dinov2Config, Dinov2Model
+
+from training.cli import main
+from training.depth.losses import LogDepthWeights, log_depth_losses
+from training.export import Graph, export_onnx
+from training.weight_files import Description
+from uw_depth_ros import DepthEstimator
+from uw_depth_ros.errors import InputError
+
+
+def test_losses_match_values_worked_out_by_hand_and_ignore_unknown_pixels():
+    log_depth = torch.tensor([[[[1.0, 3.0, 50.0]]]], requires_grad=True)
+    losses = log_depth_losses(log_depth, torch.tensor([[[[1, 1, math.nan]]]]), LogDepthWeights(1, 0.1, 1))
+    assert {name: loss.item() for name, loss in losses.items()} == pytest.approx(
+        {"shape": 1, "metres": 0.2, "gradient": 0.5}
+    )
+    sum(losses.values()).backward()
+    assert log_depth.grad[0, 0, 0, 2] == 0
+
+
+def test_teacher_then_distillation_give_a_model_that_the_estimator_runs(tmp_path, rgbd_folder, rgb):
+    config = Dinov2Config(hidden_size=16, num_hidden_layers=2, num_attention_heads=2, image_size=56)
+    Dinov2Model(config).save_pretrained(tmp_path / "vit")
+    small = [f"scenes.rgbd={rgbd_folder}", "scenes.rendered=2", "loop.steps=3", "loop.batch_size=2"]
+    vit = [f"network.backbone={tmp_path}/vit", "network.layers=1,2", "network.width=56", "network.height=42"]
+    assert main(["teacher", *small, *vit, "samples=5", "--out", str(tmp_path / "teacher")]) == 0
+    student = [f"teacher={tmp_path}/teacher/teacher.safetensors", f"photos={rgbd_folder}", "pretrained=false"]
+    assert main(["flight", *small, *student, "network.width=96", "network.height=64", "--out", str(tmp_path)]) == 0
+    estimator = DepthEstimator(tmp_path / "flight.onnx", "onnxruntime")
+    assert estimator.estimate(rgb).fine.shape == (64, 96)
+    assert estimator.model.metadata["recipe"] == "flight"
+    assert "rendered seabed (2)" in estimator.model.metadata["training_data"]
+
+
+def test_the_shipped_model_is_the_export_of_the_shipped_weights(tmp_path, estimator, rgb):
+    assert main(["export", "--out", str(tmp_path)]) == 0
+    exported = DepthEstimator(tmp_path / "flight.onnx", "onnxruntime")
+    np.testing.assert_allclose(exported.estimate(rgb).fine, estimator.estimate(rgb).fine, rtol=1e-4)
+    assert exported.model.metadata == estimator.model.metadata
+
+
+def test_an_export_that_differs_from_torch_is_not_written(tmp_path):
+    class Drifting(torch.nn.Module):
+        calls = 0
+
+        def forward(self, image):
+            self.calls += 1
+            return (image.float() * self.calls,)
+
+    graph = Graph(Drifting(), "depth", {"image": (1, 8, 8, 3)}, ("fine",))
+    with pytest.raises(InputError, match="fine differs from torch"):
+        export_onnx(graph, Description("", {}, "", ""), tmp_path / "a.onnx")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [("site.json", "evaluation site"), ("3.depth.png", "3.depth.png is missing")]
+)
+def test_evaluation_sites_and_incomplete_pairs_are_refused(tmp_path, rgbd_folder, capsys, change, cause):
+    path = shutil.copytree(rgbd_folder, tmp_path / "rgbd") / change
+    path.unlink() if path.exists() else path.touch()
+    assert main(["teacher", f"scenes.rgbd={tmp_path}", "--out", str(tmp_path / "run")]) == 1
+    assert cause in capsys.readouterr().err

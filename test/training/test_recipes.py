@@ -1,0 +1,49 @@
+from importlib import import_module
+
+import pytest
+
+from training.cli import JOBS, main
+from training.depth import distil_job
+from training.recipe import load_recipe, shipped_recipes
+
+
+def test_every_shipped_recipe_is_listed_and_names_a_job(capsys):
+    assert main(["--list"]) == 0
+    listing = capsys.readouterr().out
+    for name in shipped_recipes():
+        recipe = load_recipe(name)
+        assert recipe.about
+        assert recipe.about in listing
+        assert import_module(JOBS[recipe.job]).Settings
+
+
+def test_a_file_extends_a_recipe_and_overrides_win(tmp_path):
+    (tmp_path / "mine.yaml").write_text("extends: flight\r\nlearning_rate: 1e-4\r\nloop: {steps: 7}\r\n", "utf-8-sig")
+    overrides = ["loop.batch_size=3", "photos=[a b, c]", "teacher=dive #2: ${x}.safetensors", "pretrained=false"]
+    settings = load_recipe(str(tmp_path / "mine.yaml")).settings(distil_job.Settings, overrides)
+    assert (settings.learning_rate, settings.loop.steps, settings.loop.batch_size) == (1e-4, 7, 3)
+    assert (settings.photos, settings.teacher, settings.pretrained) == (
+        ["a b", "c"],
+        "dive #2: ${x}.safetensors",
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["fligth"], "fligth: no such recipe"),
+        (["flight", "loop.step=3"], "no setting loop.step"),
+        (["flight", "loop.steps=many"], "loop.steps"),
+        (["flight", "loop.steps=0"], "loop.steps must be above 0"),
+        (["flight", "steps"], "key=value"),
+        (["flight", "machine.precision=8"], "machine.precision must be"),
+        (["teacher", "scenes.rgbd=/no/folder"], "/no/folder: no such folder"),
+        (["export", "weights=/no/file"], "/no/file: no such weights"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_nothing(tmp_path, capsys, arguments, cause):
+    assert main([*arguments, "--out", str(tmp_path / "run")]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert not (tmp_path / "run").exists()
