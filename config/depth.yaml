@@ -4,6 +4,7 @@
   ros__parameters:
     model: flight
     backend: auto
+    precision: fp16
     threads: 1
     image_transport: raw
     horizontal_fov_deg: 0.0

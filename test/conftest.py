@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,8 @@ import pytest
 
 from training.data.seabed import dive, random_scenes
 from uw_depth_ros import DepthEstimator
+from uw_depth_ros.backends.gpu import load_gpu
+from uw_depth_ros.backends.tensorrt_library import load_tensorrt
 from uw_depth_ros.core.image_files import write_depth, write_rgb
 
 
@@ -40,3 +43,35 @@ def rgbd_folder(tmp_path_factory):
         write_rgb(folder / f"{index}.jpg", picture)
         write_depth(folder / f"{index}.depth.png", depth_m)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def engine_cache(tmp_path_factory, monkeypatch):
+    """No test reads or fills the user's own cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
+    return folder / "uw_depth_ros"
+
+
+@pytest.fixture
+def stand_in(tmp_path_factory, monkeypatch):
+    """Put test/stand_in in the place of pycuda and TensorRT, here and in child processes. Gives its folder of faults."""
+    modules, faults = str(Path(__file__).with_name("stand_in")), tmp_path_factory.mktemp("faults")
+    monkeypatch.syspath_prepend(modules)
+    monkeypatch.setenv("PYTHONPATH", modules, prepend=":")
+    monkeypatch.setenv("STAND_IN", str(faults))
+
+    def forget():
+        load_gpu.cache_clear()
+        load_tensorrt.cache_clear()
+        for name in ("tensorrt", "pycuda", "pycuda.driver"):
+            sys.modules.pop(name, None)
+
+    forget()
+    yield faults
+    forget()
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and item.config.getoption("markexpr") != "gpu":
+        pytest.skip("needs an NVIDIA GPU: run scripts/gpu-check")

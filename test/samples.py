@@ -1,5 +1,6 @@
 """Inputs that several test files build, and the one measure of 'the same depth'."""
 
+import time
 from pathlib import Path
 
 import cv2
@@ -8,6 +9,7 @@ from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 
 ROOT = Path(__file__).parent.parent
+SHIPPED_MODELS = sorted(path.stem for path in (ROOT / "uw_depth_ros/models").glob("*.onnx"))
 CALIBRATION = """\
 image_width: 640
 image_height: 360
@@ -55,3 +57,10 @@ def write_bag(path, pictures, topics=("/cam/image_raw",), focal=400.0):
                 image = types[topic.msgtype](header, height, width, "rgb8", 0, 3 * width, picture.ravel())
                 bag.write(topic, index * 10**8 + 1, store.serialize_cdr(image, topic.msgtype))
     return path
+
+
+def wait_for(condition, timeout_s=30):
+    deadline_s = time.monotonic() + timeout_s
+    while not condition():
+        assert time.monotonic() < deadline_s, "timed out"
+        time.sleep(0.01)

@@ -12,6 +12,10 @@ from training.depth import mobile
 from training.export import export_onnx
 from training.run import JobSettings, Run
 from training.weight_files import Description, load_weights, save_weights
+from uw_depth_ros.backends import PRECISIONS
+from uw_depth_ros.backends.engine_cache import export_plan
+from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
+from uw_depth_ros.backends.tensorrt_library import load_tensorrt
 from uw_depth_ros.errors import InputError
 
 _ARCHITECTURES: dict[str, Callable[..., Any]] = {
@@ -23,6 +27,16 @@ _ARCHITECTURES: dict[str, Callable[..., Any]] = {
 @dataclass
 class ExportingSettings(JobSettings):
     """What every recipe that ends in a model has."""
+
+    engine: str = "none"
+    """fp16 or fp32 also builds a TensorRT engine, for this machine's GPU."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.engine not in ("none", *PRECISIONS):
+            raise InputError(f"engine must be one of none, {', '.join(PRECISIONS)}, not {self.engine}")
+        if self.engine != "none":
+            load_tensorrt()  # fail before the training, not after it
 
 
 @dataclass
@@ -52,6 +66,9 @@ def _export(weights: Path, settings: ExportingSettings, out: Path) -> None:
     model = out / f"{weights.stem}.onnx"
     export_onnx(network.graph(), description, model)
     print(f"wrote {model}")
+    if settings.engine != "none":
+        plan = model.with_suffix(f".{settings.engine}.engine")
+        print(f"wrote {export_plan(OnnxRuntimeBackend(model).model, settings.engine, print, plan)}")
 
 
 def main(settings: Settings, run: Run) -> None:

@@ -12,9 +12,10 @@ from omegaconf.errors import ConfigKeyError, MissingMandatoryValue, OmegaConfBas
 from uw_depth_ros.errors import InputError
 
 RECIPES = Path(__file__).parent / "recipes"
+SHIPPED_WEIGHTS = RECIPES.with_name("weights")
 Settings = TypeVar("Settings")
 
-OmegaConf.register_resolver("shipped", lambda name: str(RECIPES.parent / "weights" / name), replace=True)
+OmegaConf.register_resolver("shipped", lambda name: str(SHIPPED_WEIGHTS / name), replace=True)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from transformers import Dinov2Config, Dinov2Model
 
 from training.cli import main
 from training.depth.losses import LogDepthWeights, log_depth_losses
@@ -24,18 +23,10 @@ def test_losses_match_values_worked_out_by_hand_and_ignore_unknown_pixels():
     assert log_depth.grad[0, 0, 0, 2] == 0
 
 
-def test_teacher_then_distillation_give_a_model_that_the_estimator_runs(tmp_path, rgbd_folder, rgb):
-    config = Dinov2Config(hidden_size=16, num_hidden_layers=2, num_attention_heads=2, image_size=56)
-    Dinov2Model(config).save_pretrained(tmp_path / "vit")
-    small = [f"scenes.rgbd={rgbd_folder}", "scenes.rendered=2", "loop.steps=3", "loop.batch_size=2"]
-    vit = [f"network.backbone={tmp_path}/vit", "network.layers=1,2", "network.width=56", "network.height=42"]
-    assert main(["teacher", *small, *vit, "samples=5", "--out", str(tmp_path / "teacher")]) == 0
-    student = [f"teacher={tmp_path}/teacher/teacher.safetensors", f"photos={rgbd_folder}", "pretrained=false"]
-    assert main(["flight", *small, *student, "network.width=96", "network.height=64", "--out", str(tmp_path)]) == 0
-    estimator = DepthEstimator(tmp_path / "flight.onnx", "onnxruntime")
-    assert estimator.estimate(rgb).fine.shape == (64, 96)
-    assert estimator.model.metadata["recipe"] == "flight"
-    assert "rendered seabed (2)" in estimator.model.metadata["training_data"]
+def test_export_builds_an_engine_when_asked(tmp_path):
+    pytest.importorskip("tensorrt_rtx")
+    assert main(["export", "engine=fp16", "--out", str(tmp_path)]) == 0
+    assert (tmp_path / "flight.fp16.engine").stat().st_size > 10**6
 
 
 def test_the_shipped_model_is_the_export_of_the_shipped_weights(tmp_path, estimator, rgb):

@@ -1,10 +1,6 @@
 """The CPU backend."""
 
-import os
 from pathlib import Path
-
-# Read at import. A vehicle's software sends nothing anywhere.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 from onnxruntime.capi.onnxruntime_pybind11_state import (
@@ -16,7 +12,7 @@ from onnxruntime.capi.onnxruntime_pybind11_state import (
     NotImplemented,
 )
 
-from uw_depth_ros.backends.interface import Tensors
+from uw_depth_ros.backends.interface import Status, Tensors
 from uw_depth_ros.backends.model_file import Model, find_model
 from uw_depth_ros.errors import InputError
 
@@ -34,7 +30,7 @@ def open_session(path: Path, threads: int, graph: bytes | None = None) -> onnxru
 
 
 class OnnxRuntimeBackend:
-    status = "onnxruntime"
+    status = Status("onnxruntime", "on the CPU, as asked")
 
     def __init__(self, model: str | Path, threads: int = 1) -> None:
         if threads < 1:

@@ -1,17 +1,21 @@
 """From a backend's name to a backend."""
 
-from pathlib import Path
+import logging
+import threading
 
-from uw_depth_ros.backends import BACKENDS
+from uw_depth_ros.backends import BACKENDS, PRECISIONS
+from uw_depth_ros.backends.auto import AutoBackend
 from uw_depth_ros.backends.interface import Backend
-from uw_depth_ros.backends.model_file import Model
 from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
+from uw_depth_ros.backends.verified_engine import open_engine
 from uw_depth_ros.errors import InputError
 
 
-def open_backend(model: str | Path, name: str, threads: int, kind: str, outputs: set[str]) -> tuple[Model, Backend]:
-    if name not in BACKENDS:
-        raise InputError(f"backend must be one of {', '.join(BACKENDS)}, not {name!r}")
-    cpu = OnnxRuntimeBackend(model, threads)
-    cpu.model.require(kind, outputs)
-    return cpu.model, cpu
+def select_backend(name: str, cpu: OnnxRuntimeBackend, precision: str) -> Backend:
+    """Every backend starts from the CPU's, which has read the model and is what an engine must agree with."""
+    for setting, value, choices in (("backend", name, BACKENDS), ("precision", precision, PRECISIONS)):
+        if value not in choices:
+            raise InputError(f"{setting} must be one of {', '.join(choices)}, not {value!r}")
+    if name == "tensorrt":
+        return open_engine(cpu, precision, logging.getLogger(__name__).info, threading.Event())
+    return AutoBackend(cpu, precision) if name == "auto" else cpu

@@ -24,7 +24,7 @@ _SIZES = {"VGA": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080), "4K": (
 def run(options: Namespace) -> None:
     if not 0 < options.seconds < math.inf:
         raise InputError(f"--seconds must be above 0, not {options.seconds}")
-    with DepthEstimator(options.model, options.backend, options.threads) as estimator:
+    with DepthEstimator(options.model, options.backend, options.threads, options.precision) as estimator:
         cv2.setNumThreads(options.threads)
         picture = probe_inputs(estimator.model.input_shapes)["image"][0]
         frames = {name: cv2.resize(picture, size) for name, size in _SIZES.items()}
@@ -36,7 +36,7 @@ def run(options: Namespace) -> None:
         if options.reference:
             actions[options.reference.stem] = _reference(options.reference, options.threads)
         times_ms = time_side_by_side(actions, options.seconds)
-        print(f"{estimator.model.path.stem} on {estimator.backend.status}, threads: {options.threads}")
+        print(f"{estimator.model.path.stem} on {estimator.backend.status.name}, threads: {options.threads}")
     rows = [[name, *(f"{ms:.2f}" for ms in np.percentile(each, [50, 95]))] for name, each in times_ms.items()]
     print(markdown_table(("", "median ms", "p95 ms"), rows))
     if options.reference:

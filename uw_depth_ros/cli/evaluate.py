@@ -18,7 +18,7 @@ _HEADINGS = ("site", "method", "rho", "SI-MSE", "AbsRel", "AbsRel unscaled", "de
 def run(options: Namespace) -> None:
     folders = list(dict.fromkeys(site.resolve() for site in options.sites))
     distinct = len({folder.name for folder in folders}) == len(folders)
-    with DepthEstimator(options.model, options.backend, options.threads) as estimator:
+    with DepthEstimator(options.model, options.backend, options.threads, options.precision) as estimator:
         methods: dict[str, Method] = {"model": lambda rgb: estimator.estimate(rgb).fine, "ramp": ramp}
         sites = {folder.name if distinct else str(folder): score_site(folder, methods) for folder in folders}
     means = {name: mean_scores(site.by_method[name] for site in sites.values()) for name in methods}

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from uw_depth_ros.backends import BACKENDS
+from uw_depth_ros.backends import BACKENDS, PRECISIONS
 from uw_depth_ros.errors import exit_status
 
 
@@ -20,11 +20,12 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="uw-depth", description="Depth from one underwater camera.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
-    def command(name: str, about: str, runs_model: bool = True) -> argparse.ArgumentParser:
+    def command(name: str, about: str, backend: str | None = "auto") -> argparse.ArgumentParser:
         options = commands.add_parser(name, help=about, description=about)
         options.add_argument("--model", default="flight", help="a shipped name or an ONNX file (default: %(default)s)")
-        if runs_model:
-            options.add_argument("--backend", choices=BACKENDS, default="auto")
+        options.add_argument("--precision", choices=PRECISIONS, default="fp16", help="of the TensorRT engine")
+        if backend:
+            options.add_argument("--backend", choices=BACKENDS, default=backend, help="default: %(default)s")
             options.add_argument("--threads", type=int, default=1, help="CPU threads for the network")
         return options
 
@@ -34,13 +35,17 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--camera", type=Path, metavar="YAML", help="a camera_calibration file, to undo the lens")
     predict.add_argument("--topic", default="", help="the image topic, for a bag with several")
 
-    evaluate = command("evaluate", "Score a model on sites with true depth, beside the baselines.")
+    # A measurement must not change its backend half way, as `auto` may.
+    evaluate = command("evaluate", "Score a model on sites with true depth, beside the baselines.", "onnxruntime")
     evaluate.add_argument("sites", nargs="+", type=Path, metavar="SITE", help="a folder of NAME.jpg and NAME.depth.png")
     evaluate.add_argument("--json", action="store_true")
 
-    benchmark = command("benchmark", "Time the estimator on this machine, from VGA to 4K.")
+    benchmark = command("benchmark", "Time the estimator on this machine, from VGA to 4K.", "onnxruntime")
     benchmark.add_argument("--reference", type=Path, metavar="ONNX", help="another network to time in the same run")
     benchmark.add_argument("--seconds", type=float, default=6, help="how long to measure (default: %(default)s)")
+
+    build = command("build-engine", "Compile a model for TensorRT, into the cache that the node reads.", backend=None)
+    build.add_argument("--out", type=Path, metavar="FILE", help="also write the bare plan here")
     return parser
 
 

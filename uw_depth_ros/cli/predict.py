@@ -20,7 +20,7 @@ from uw_depth_ros.errors import InputError
 
 def run(options: Namespace) -> int:
     camera = read_calibration(options.camera) if options.camera else None
-    with DepthEstimator(options.model, options.backend, options.threads) as estimator:
+    with DepthEstimator(options.model, options.backend, options.threads, options.precision) as estimator:
         return for_each_frame(options.inputs, options.topic, options.out, partial(_predict, estimator, camera))
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from uw_depth_ros.backends.selection import open_backend
+from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
+from uw_depth_ros.backends.selection import select_backend
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.encodings import RgbImage, check_size
 from uw_depth_ros.core.visibility import blindness
@@ -38,8 +39,12 @@ class Depth:
 class DepthEstimator:
     """Stateless: a picture's depth does not depend on the pictures before it."""
 
-    def __init__(self, model: str | Path = "flight", backend: str = "auto", threads: int = 1) -> None:
-        self.model, self.backend = open_backend(model, backend, threads, kind="depth", outputs={"coarse", "fine"})
+    def __init__(
+        self, model: str | Path = "flight", backend: str = "auto", threads: int = 1, precision: str = "fp16"
+    ) -> None:
+        cpu = OnnxRuntimeBackend(model, threads)
+        cpu.model.require("depth", {"coarse", "fine"})
+        self.model, self.backend = cpu.model, select_backend(backend, cpu, precision)
 
     def estimate(self, rgb: RgbImage, camera: Camera | None = None) -> Depth:
         warp = warp_for(camera, size_of(rgb), self.model.size)

@@ -16,6 +16,7 @@ from uw_depth_ros.ros.camera_input import CameraInput, ImageMessage, read_messag
 from uw_depth_ros.ros.depth_outputs import DepthOutputs
 from uw_depth_ros.ros.depth_settings import DepthSettings
 from uw_depth_ros.ros.health import Health
+from uw_depth_ros.ros.log_bridge import LogBridge
 from uw_depth_ros.ros.pacing import NewestWorker, RateCap
 from uw_depth_ros.ros.parameters import Parameters
 from uw_depth_ros.ros.process import every, run_node
@@ -29,7 +30,8 @@ class DepthNode(Node):
         self._settings = Parameters(self, DepthSettings())
         settings = self._settings.current
         cv2.setNumThreads(settings.threads)
-        self._estimator = DepthEstimator(settings.model, settings.backend, settings.threads)
+        LogBridge(self)
+        self._estimator = DepthEstimator(settings.model, settings.backend, settings.threads, settings.precision)
         self._health = Health(self)
         self._outputs = DepthOutputs(self)
         self._rate_cap = RateCap()
@@ -99,9 +101,12 @@ class DepthNode(Node):
             self._health.warn("camera", f"no images on {self._input.image_topic}: {self._input.why_silent()}")
         else:
             self._health.clear("camera")
-        depth, camera = self._last_depth, self._last_camera
+        depth, camera, backend = self._last_depth, self._last_camera, self._estimator.backend.status
+        if backend.degraded:
+            self._health.show("backend", f"running on the CPU: {backend.detail}")
         facts = {
-            "backend": self._estimator.backend.status,
+            "backend": backend.name,
+            "backend_detail": backend.detail,
             "model": self._estimator.model.path.name,
             "scale_source": depth.scale_source if depth else "none",
             "horizontal_fov_deg": f"{camera.horizontal_fov_deg:.1f}" if camera else "unknown",

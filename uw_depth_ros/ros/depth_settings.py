@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from uw_depth_ros.backends import BACKENDS
+from uw_depth_ros.backends import BACKENDS, PRECISIONS
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.ros.parameters import parameter
 
@@ -10,7 +10,8 @@ from uw_depth_ros.ros.parameters import parameter
 @dataclass(frozen=True)
 class DepthSettings:
     model: str = parameter("flight", "A shipped model's name, or the path of an ONNX file.")
-    backend: str = parameter("auto", "What runs the network.", choices=BACKENDS)
+    backend: str = parameter("auto", "auto starts on the CPU, and moves to a GPU if it can.", choices=BACKENDS)
+    precision: str = parameter("fp16", "The TensorRT engine's precision.", choices=PRECISIONS)
     threads: int = parameter(1, "CPU threads for the network and the resizing.", limits=(1, 64))
     image_transport: str = parameter(
         "raw", "With compressed, the node reads the image topic plus /compressed.", choices=("raw", "compressed")

@@ -52,11 +52,16 @@ class Health:
         with self._lock:
             self._counts[name] += 1
 
+    def show(self, subject: str, text: str) -> None:
+        """The warning stays in the diagnostics until it has not been repeated for a moment."""
+        with self._lock:
+            self._warnings[subject] = (time.monotonic(), text)
+
     def warn(self, subject: str, text: str) -> None:
-        """The warning shows until it has not been repeated for a moment, and is logged now and then."""
+        """Show a warning, and log it now and then."""
+        self.show(subject, text)
         now_s = time.monotonic()
         with self._lock:
-            self._warnings[subject] = (now_s, text)
             due = now_s - self._logged_s.get(subject, -_REPEAT_LOG_S) >= _REPEAT_LOG_S
             if due:
                 self._logged_s[subject] = now_s

@@ -3,7 +3,8 @@
 import os
 import signal
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from typing import Any
 
 import rclpy
 from rclpy.clock import Clock, ClockType
@@ -39,23 +40,25 @@ def every(node: Node, period_s: float, callback: Callable[[], None]) -> None:
 
 def _spin(make_node: Callable[[], Node]) -> None:
     os.environ.update(dds_defaults(os.environ))
-    # rclpy's own handlers shut the context down under a thread that may still be publishing.
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _: signals.append(received))
-    with ExitStack() as cleanup:
+    with ExitStack() as cleanup, suppress(Finished, KeyboardInterrupt):
+        _on_signals(signal.default_int_handler)  # starting can take minutes, when it builds an engine
         try:
+            # rclpy's own handlers shut the context down under a thread that may still be publishing.
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
             cleanup.callback(rclpy.shutdown)
             node = make_node()
         except _BAD_ARGUMENTS as error:
             raise InputError(f"bad ROS arguments: {error}") from error
         cleanup.callback(node.destroy_node)
+        signals: list[int] = []
+        _on_signals(lambda number, _: signals.append(number))
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         cleanup.callback(executor.shutdown)
-        try:
-            while not signals:
-                executor.spin_once(timeout_sec=0.2)
-        except Finished:
-            pass
+        while not signals:
+            executor.spin_once(timeout_sec=0.2)
+
+
+def _on_signals(handler: Callable[[int, Any], None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)

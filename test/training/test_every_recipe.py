@@ -1,0 +1,40 @@
+"""A few steps of each shipped recipe, from pictures to the files that it promises."""
+
+import pytest
+from transformers import Dinov2Config, Dinov2Model
+
+from training.cli import main
+from training.recipe import load_recipe, shipped_recipes
+from uw_depth_ros.backends.model_file import probe_inputs
+from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
+
+PRODUCTS = {"teacher": ["teacher.safetensors"], "distil": ["flight.onnx"], "export": ["flight.onnx"]}
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory, rgbd_folder):
+    """For each job, overrides that take seconds and download nothing."""
+    folder = tmp_path_factory.mktemp("small")
+    config = Dinov2Config(hidden_size=16, num_hidden_layers=2, num_attention_heads=2, image_size=56)
+    Dinov2Model(config).save_pretrained(folder / "vit")
+    loop = ["loop.steps=3", "loop.batch_size=2"]
+    scenes = [f"scenes.rgbd={rgbd_folder}", "scenes.rendered=2"]
+    teacher = [*loop, *scenes, "samples=5", f"network.backbone={folder}/vit", "network.layers=1,2"]
+    teacher += ["network.width=56", "network.height=42"]
+    assert main(["teacher", *teacher, "--out", str(folder)]) == 0
+    distil = [*loop, *scenes, f"teacher={folder}/teacher.safetensors", f"photos={rgbd_folder}", "pretrained=false"]
+    return {"teacher": teacher, "distil": [*distil, "network.width=96", "network.height=64"], "export": []}
+
+
+@pytest.mark.parametrize("accelerator", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("recipe", shipped_recipes())
+def test_the_recipe_runs_and_its_models_load(small, tmp_path, recipe, accelerator):
+    job = load_recipe(recipe).job
+    machine = [f"machine.accelerator={accelerator}", "machine.workers=0"]
+    assert main([recipe, *small[job], *machine, "--out", str(tmp_path)]) == 0
+    assert all((tmp_path / product).exists() for product in PRODUCTS[job])
+    for path in tmp_path.glob("*.onnx"):
+        backend = OnnxRuntimeBackend(path)
+        assert backend.run(probe_inputs(backend.model.input_shapes))
+        assert backend.model.metadata["training_data"]
+        assert str(tmp_path.parent) not in str(backend.model.metadata)
