@@ -47,6 +47,7 @@ class Phase:
     name: str
     optimizer: torch.optim.Optimizer
     learning_rate: Callable[[int], float]
+    """A parameter group with a `rate_share` gets that share of it."""
     losses: Callable[[Batch], Losses]
     """May add to the batch, to hand results to the phases after it."""
     max_gradient_norm: float = math.inf
@@ -148,7 +149,7 @@ def _advance(phase: Phase, batch: Batch, step: int, fabric: Fabric) -> dict[str,
         precision.unscale_gradients(phase.optimizer)
         nn.utils.clip_grad_norm_(weights, phase.max_gradient_norm)
     for group in phase.optimizer.param_groups:
-        group["lr"] = phase.learning_rate(step - 1)
+        group["lr"] = phase.learning_rate(step - 1) * group.get("rate_share", 1)
     precision.optimizer_step(phase.optimizer)
     return values
 

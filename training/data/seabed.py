@@ -1,6 +1,6 @@
 """Pictures of a procedural seabed with exact depth, for training, tests and the demo."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -13,7 +13,7 @@ from uw_depth_ros.core.encodings import RgbImage
 
 HORIZON_M = 30.0
 DIVE_FOV_DEG = 75.0
-_VIEWS_PER_TERRAIN = 16
+_VIEWS_PER_TERRAIN = 8
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,13 @@ def render(terrain: Terrain, view: View, size: Size) -> tuple[RgbImage, np.ndarr
     return rgb.reshape(size[1], size[0], 3), depth_m.reshape(size[1], size[0])
 
 
-def random_scenes(rng: np.random.Generator, count: int, size: Size) -> Iterator[tuple[RgbImage, np.ndarray]]:
+def random_scenes(
+    rng: np.random.Generator, count: int, size: Size, photos: Sequence[RgbImage] = ()
+) -> Iterator[tuple[RgbImage, np.ndarray]]:
     """Level, tilted and straight-down views, not yet under water."""
     for index in range(count):
         if index % _VIEWS_PER_TERRAIN == 0:
-            terrain = random_terrain(rng)
+            terrain = random_terrain(rng, photos)
         x, y = rng.uniform(0, 16, 2)
         altitude_m = np.exp(rng.uniform(np.log(0.4), np.log(3)))
         pitch_deg = rng.uniform(8, 50) if rng.uniform() < 0.7 else rng.uniform(50, 90)
@@ -64,7 +66,7 @@ def random_scenes(rng: np.random.Generator, count: int, size: Size) -> Iterator[
         yield render(terrain, view, size)
 
 
-def dive(frames: int, size: Size, seed: int = 7) -> Iterator[tuple[RgbImage, np.ndarray]]:
+def dive(frames: int, size: Size, seed: int = 6) -> Iterator[tuple[RgbImage, np.ndarray]]:
     """A steady swim through blue water, 2 cm a frame, seen through a lens of DIVE_FOV_DEG."""
     rng = np.random.default_rng(seed)
     terrain = random_terrain(rng)

@@ -1,9 +1,12 @@
 """A procedural seabed that repeats in both directions: sand, slopes and rocks, as height and colour maps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+
+from uw_depth_ros.core.encodings import RgbImage
 
 TILE_M = 16.0
 CELLS = 1024
@@ -19,7 +22,8 @@ class Terrain:
     """Fine texture, around zero, that multiplies the colour close up."""
 
 
-def random_terrain(rng: np.random.Generator) -> Terrain:
+def random_terrain(rng: np.random.Generator, photos: Sequence[RgbImage] = ()) -> Terrain:
+    """Given photos, most seabeds wear their detail, so that a network cannot learn just one kind of noise."""
     ground_m = _noise(rng, 2.4, longest_m=8) * rng.uniform(0.03, 0.45)
     rocks_m, rock_colour = _rocks(rng)
     rocky = np.clip(rocks_m / 0.03, 0, 1)
@@ -32,7 +36,27 @@ def random_terrain(rng: np.random.Generator) -> Terrain:
     mottle = np.exp(_noise(rng, 0.9, longest_m=0.6) * (0.08 + rocky * rng.uniform(0.25, 0.55)))
     albedo = floor + rocky[..., None] * (rock_colour - floor)
     colour = albedo * (mottle * _sunlight(height_m, rng))[..., None]
+    if len(photos) and rng.uniform() < 0.8:
+        colour *= np.exp(_photo_detail(photos, rng) * rng.uniform(0.3, 1.2))
+        return Terrain(height_m, colour, _photo_detail(photos, rng) * rng.uniform(0.7, 1.6))
     return Terrain(height_m, colour, _noise(rng, 0.9, longest_m=1) * rng.uniform(0.08, 0.25))
+
+
+def _photo_detail(photos: Sequence[RgbImage], rng: np.random.Generator) -> np.ndarray:
+    """A mosaic of patches from a few photos, in log colour, less their lighting and haze."""
+    across = int(rng.choice([2, 4, 8]))
+    side, chosen = CELLS // across, rng.integers(len(photos), size=rng.integers(1, 4))
+
+    def patch() -> np.ndarray:
+        photo = photos[rng.choice(chosen)]
+        length = int(min(photo.shape[:2]) * rng.uniform(0.4, 0.7))
+        left = rng.integers(photo.shape[1] - length + 1)
+        # The bottom of a photo is the likeliest part to be a surface, and in focus.
+        logs = np.log(photo[-length:, left : left + length].astype(np.float32) + 16)
+        detail = logs - cv2.GaussianBlur(logs, (0, 0), length / 10)
+        return np.rot90(cv2.resize(detail * (0.35 / (detail.std() + 0.05)), (side, side)), rng.integers(4))
+
+    return np.vstack([np.hstack([patch() for _ in range(across)]) for _ in range(across)]).clip(-1.2, 0.8)
 
 
 def _noise(rng: np.random.Generator, smoothness: float, longest_m: float) -> np.ndarray:

@@ -15,12 +15,12 @@ from training.data.folders import describe, list_photos
 from training.depth.layers import upsampled
 from training.depth.losses import LogDepthWeights, log_depth_losses
 from training.depth.mobile import ARCHITECTURE, MobileDepth, MobileShape
-from training.depth.scenes import Scenes, SceneSettings, stored_size
 from training.depth.teacher import ARCHITECTURE as TEACHER
 from training.depth.teacher import Teacher
 from training.export_job import ExportingSettings, deliver
 from training.loop import Batch, LoopSettings, Losses, Phase, one_cycle, require_positive, train
 from training.run import Run
+from training.scenes import Scenes, SceneSettings, stored_size
 from training.tensors import depth_pictures
 from training.weight_files import Description, load_weights
 from uw_depth_ros.core.compressed import Size
@@ -41,6 +41,8 @@ class Settings(ExportingSettings):
     photo_share: float = 0.7
     scenes: SceneSettings = field(default_factory=SceneSettings)
     learning_rate: float = 1.5e-3
+    encoder_rate_share: float = 0.2
+    """The pretrained encoder's share of the learning rate. At the full rate it forgets what unseen sites need."""
     weights: LogDepthWeights = field(default_factory=LogDepthWeights)
     coarse_weight: float = 0.3
     loop: LoopSettings = field(default_factory=LoopSettings)
@@ -57,16 +59,21 @@ class DistilTask:
         self.networks = MobileDepth(settings.network, settings.pretrained)
         photos, teacher = list_photos(settings.photos), Path(settings.teacher).expanduser()
         taught_on = load_weights(teacher, TEACHER)[1].training_data
-        self._scenes = Scenes(settings.scenes, self._size, run)
         self._photos, self._labels_m = cached(
             run, ("photos", "labels"), len(photos), lambda: _labelled(photos, teacher, stored_size(self._size), run)
         )
+        # Many photos are flat close-ups. Those with some depth to them teach more, so they are drawn more.
+        relief = np.log(self._labels_m).std(axis=(1, 2), dtype=float).clip(0.1, 0.5)
+        self._chances = relief / relief.sum()
+        self._scenes = Scenes(settings.scenes, self._size, run, list(self._photos))
         self.training_data = (
             f"model-labelled photos: {describe(photos)}; true depth: {self._scenes.description}; teacher: {taught_on}"
         )
 
     def phases(self) -> list[Phase]:
-        optimizer = torch.optim.AdamW(self.networks.parameters(), weight_decay=0.02, fused=True)
+        decoder = [weight for name, weight in self.networks.named_parameters() if not name.startswith("encoder.")]
+        encoder = {"params": self.networks.encoder.parameters(), "rate_share": self._settings.encoder_rate_share}
+        optimizer = torch.optim.AdamW([{"params": decoder}, encoder], weight_decay=0.02, fused=True)
         rate = one_cycle(self._settings.learning_rate, self._settings.loop.steps)
         return [Phase("student", optimizer, rate, self._losses, max_gradient_norm=2)]
 
@@ -81,7 +88,7 @@ class DistilTask:
 
     def _draw(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
         if rng.uniform() < self._settings.photo_share:
-            index = rng.integers(len(self._photos))
+            index = rng.choice(len(self._photos), p=self._chances)
             rgb, depth_m = random_view(self._photos[index], self._labels_m[index], self._size, rng)
         else:
             rgb, depth_m = self._scenes.draw(rng)

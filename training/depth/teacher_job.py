@@ -9,10 +9,10 @@ import torch
 
 from training.cache import cached
 from training.depth.losses import LogDepthWeights, log_depth_losses
-from training.depth.scenes import Scenes, SceneSettings
 from training.depth.teacher import ARCHITECTURE, PATCH, Backbone, Head, TeacherShape
 from training.loop import Batch, LoopSettings, Losses, Phase, one_cycle, require_positive, train
 from training.run import JobSettings, Run
+from training.scenes import Scenes, SceneSettings
 from training.tensors import depth_pictures
 from training.weight_files import Description, save_weights
 from uw_depth_ros.core.encodings import RgbImage

@@ -1,5 +1,6 @@
 """Scenes with true depth, in air or rendered, that are put under random water as they are drawn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import cv2
@@ -24,6 +25,8 @@ _FARTHEST = 5
 class SceneSettings:
     rgbd: list[str] = field(default_factory=list)
     """Folders of in-air RGB-D."""
+    held_out: int = 0
+    """How many of the last RGB-D pairs to leave out, for testing."""
     rendered: int = 1200
     """How many seabed views to render."""
     rendered_share: float = 0.45
@@ -46,28 +49,35 @@ def resized(rgb: RgbImage, depth_m: np.ndarray, size: Size) -> tuple[RgbImage, n
 
 
 class Scenes:
-    def __init__(self, settings: SceneSettings, size: Size, run: Run) -> None:
+    def __init__(self, settings: SceneSettings, size: Size, run: Run, photos: Sequence[RgbImage] = ()) -> None:
+        """`photos` lend their textures to the rendered seabeds."""
         self._size, stored = size, stored_size(size)
         self._sources: list[list[np.ndarray]] = []
         self._rendered_share = settings.rendered_share
         names = []
         if settings.rgbd:
             paths = list_rgbd(settings.rgbd)
+            if not 0 <= settings.held_out < len(paths):
+                raise InputError(f"scenes.held_out must leave some of the {len(paths)} RGB-D pairs")
+            paths = paths[: len(paths) - settings.held_out]
             pairs = (resized(*read_rgbd(path), stored) for path in paths)
             self._sources.append(cached(run, ("rgbd", "rgbd_depth"), len(paths), lambda: pairs))
             names.append(describe(paths))
         if settings.rendered:
-            views = random_scenes(np.random.default_rng(run.settings.seed), settings.rendered, stored)
+            views = random_scenes(np.random.default_rng(run.settings.seed), settings.rendered, stored, photos)
             rendered = (resized(*view, stored) for view in views)
             self._sources.append(cached(run, ("rendered", "rendered_depth"), settings.rendered, lambda: rendered))
             names.append(f"rendered seabed ({settings.rendered})")
         self.description = ", ".join(names)
 
-    def draw(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
-        """An underwater picture, and its depth: NaN where unknown, and never farther than one can see."""
+    def draw_in_air(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
         images, depths = self._sources[-1 if rng.uniform() < self._rendered_share else 0]
         index = rng.integers(len(images))
-        rgb, depth_m = random_view(images[index], depths[index], self._size, rng)
+        return random_view(images[index], depths[index], self._size, rng)
+
+    def draw(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
+        """An underwater picture, and its depth: NaN where unknown, and never farther than one can see."""
+        rgb, depth_m = self.draw_in_air(rng)
         typical_m = typical_depth(depth_m)
         water = random_water(rng, typical_m)
         return submerge(rgb, depth_m, water, rng), np.minimum(depth_m, min(water.visibility_m, _FARTHEST * typical_m))
