@@ -27,6 +27,8 @@ class Rig:
         self.node = graph.start("depth_node", parameters, [f"__ns:={namespace}", "image:=cam/image_raw", *remaps])
         kind, suffix = (Image, "") if transport == "raw" else (CompressedImage, "/compressed")
         self.camera = graph.node.create_publisher(kind, f"{namespace}/cam/image_raw{suffix}", qos)
+        self._infos = graph.node.create_publisher(CameraInfo, f"{namespace}/cam/camera_info", qos)
+        self.info = None
         self._reports = graph.collect(DiagnosticArray, "/diagnostics")
         topics = {f"{level}/{name}": kind for level in ("coarse", "fine") for name, kind in OUTPUTS.items()}
         topics["preview/compressed"] = CompressedImage
@@ -35,13 +37,9 @@ class Rig:
         }
         assert graph.spin_until(self.camera.get_subscription_count), self.node.log
 
-    def publish_info(self, info, topic="cam/camera_info", qos=10):
-        publisher = self.graph.node.create_publisher(CameraInfo, f"{self.namespace}/{topic}", qos)
-        assert self.graph.spin_until(publisher.get_subscription_count)
-        publisher.publish(info)
-        return publisher
-
     def send(self, message):
+        if self.info:
+            self._infos.publish(self.info)
         self._sent += 1
         message.header.stamp.sec = self._sent
         self.camera.publish(message)

@@ -9,7 +9,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, CompressedImage, PointCloud2
 from std_msgs.msg import Header
 
-from uw_depth_ros import Camera
+from uw_depth_ros import Camera, DepthEstimator
 from uw_depth_ros.core.compressed import decode
 from uw_depth_ros.ros.conversions import info_message, jpeg_message
 
@@ -21,7 +21,7 @@ CAMERA = Camera(640, 360, 400, 410, 330, 170)
 
 def test_a_frame_gives_every_output_with_its_stamp_and_frame(rig, estimator, rgb):
     rig = rig()
-    rig.publish_info(info_message(CAMERA, Header()))
+    rig.info = info_message(CAMERA, Header())
     expected = estimator.estimate(rgb, CAMERA)
     for level in ("coarse", "fine"):
         image, info, cloud = rig.ask(frame(rgb), *(f"{level}/{name}" for name in ("image", "camera_info", "points")))
@@ -39,6 +39,13 @@ def test_a_frame_gives_every_output_with_its_stamp_and_frame(rig, estimator, rgb
     status = rig.status(lambda status: status["message"] == "running" and float(status["rate_hz"]), frame(rgb[::-1]))
     assert (status["backend"], status["scale_source"], status["frames_dropped_bad"]) == ("onnxruntime", "network", "0")
     assert float(status["latency_ms"]) > 0
+
+
+def test_the_papers_model_runs_in_the_node_unchanged(rig, rgb):
+    (cloud,) = rig({"model": "paper", "horizontal_fov_deg": 75}).ask(frame(rgb), "fine/points")
+    np.testing.assert_allclose(
+        floats(cloud)[..., 2], DepthEstimator("paper", "onnxruntime").estimate(rgb).fine, rtol=1e-5
+    )
 
 
 def test_best_effort_peers_and_a_calibration_latched_earlier_all_match(rig, graph, namespace, rgb):
@@ -74,9 +81,9 @@ def test_no_lens_is_ever_guessed(rig, rgb):
     rig = rig()
     rig.ask(frame(rgb), "fine/image")
     rig.status(lambda status: "horizontal_fov_deg" in status["message"], frame(rgb))
-    infos = rig.publish_info(CameraInfo(width=640, height=360))
+    rig.info = CameraInfo(width=640, height=360)
     rig.status(lambda status: "K is zero" in status["message"], frame(rgb))
-    infos.publish(info_message(Camera(640, 480, 400, 400, 320, 240), Header()))
+    rig.info = info_message(Camera(640, 480, 400, 400, 320, 240), Header())
     rig.status(lambda status: "aspect ratio" in status["message"], frame(rgb))
     assert not rig.seen["fine/points"] + rig.seen["fine/camera_info"]
     assert rig.set("horizontal_fov_deg", 90).successful

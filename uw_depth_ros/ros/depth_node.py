@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import ExitStack
 
 import cv2
 import numpy as np
@@ -9,8 +10,8 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from uw_depth_ros.core.camera import Camera
-from uw_depth_ros.core.encodings import RgbImage
-from uw_depth_ros.core.estimator import Depth, DepthEstimator, size_of
+from uw_depth_ros.core.encodings import RgbImage, size_of
+from uw_depth_ros.core.estimator import Depth, DepthEstimator
 from uw_depth_ros.errors import InputError
 from uw_depth_ros.ros.camera_input import CameraInput, ImageMessage, read_message
 from uw_depth_ros.ros.depth_outputs import DepthOutputs
@@ -26,12 +27,14 @@ _FROZEN_AFTER_FRAMES = 10
 
 class DepthNode(Node):
     def __init__(self) -> None:
+        self._resources = ExitStack()  # first, since rclpy also destroys a node that failed half way
         super().__init__("uw_depth", automatically_declare_parameters_from_overrides=True)
         self._settings = Parameters(self, DepthSettings())
         settings = self._settings.current
         cv2.setNumThreads(settings.threads)
         LogBridge(self)
         self._estimator = DepthEstimator(settings.model, settings.backend, settings.threads, settings.precision)
+        self._resources.callback(self._estimator.close)
         self._health = Health(self)
         self._outputs = DepthOutputs(self)
         self._rate_cap = RateCap()
@@ -42,10 +45,10 @@ class DepthNode(Node):
         every(self, 1.0, self._report)
         self.get_logger().info(f"reading {self._input.image_topic} with the model {self._estimator.model.path}")
         self._worker = NewestWorker(self._process)
+        self._resources.callback(self._worker.close)
 
     def destroy_node(self) -> None:
-        self._worker.close()
-        self._estimator.close()
+        self._resources.close()
         super().destroy_node()
 
     def _on_image(self, message: ImageMessage) -> None:
