@@ -55,7 +55,7 @@ def engine_cache(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def stand_in(tmp_path_factory, monkeypatch):
-    """Put test/stand_in in the place of pycuda and TensorRT, here and in child processes. Gives its folder of faults."""
+    """Put test/stand_in in the place of pycuda and TensorRT, here and in child processes. Gives its fault folder."""
     modules, faults = str(Path(__file__).with_name("stand_in")), tmp_path_factory.mktemp("faults")
     monkeypatch.syspath_prepend(modules)
     monkeypatch.setenv("PYTHONPATH", modules, prepend=":")

@@ -12,6 +12,10 @@ from uw_depth_ros.errors import InputError, exit_status
 JOBS = {
     "teacher": "training.depth.teacher_job",
     "distil": "training.depth.distil_job",
+    "synthesis": "training.synthesis.job",
+    "synthesise": "training.synthesis.dataset_job",
+    "sheets": "training.synthesis.sheets_job",
+    "prepare": "training.prepare_job",
     "export": "training.export_job",
 }
 """Each module has a dataclass `Settings`, and `main(settings, run)`."""

@@ -8,9 +8,10 @@ from typing import Any
 from omegaconf import MISSING
 from torch import nn
 
-from training.depth import mobile
+from training.depth import densenet, mobile
 from training.export import export_onnx
 from training.run import JobSettings, Run
+from training.synthesis import generator
 from training.weight_files import Description, load_weights, save_weights
 from uw_depth_ros.backends import PRECISIONS
 from uw_depth_ros.backends.engine_cache import export_plan
@@ -20,6 +21,8 @@ from uw_depth_ros.errors import InputError
 
 _ARCHITECTURES: dict[str, Callable[..., Any]] = {
     mobile.ARCHITECTURE: lambda **shape: mobile.MobileDepth(mobile.MobileShape(**shape)),
+    densenet.ARCHITECTURE: lambda **shape: densenet.DenseNetPair(densenet.DenseShape(**shape)),
+    generator.ARCHITECTURE: lambda **shape: generator.Generator(generator.GeneratorShape(**shape)),
 }
 """Each makes a network that has a method `graph`."""
 

@@ -85,7 +85,9 @@ class Run:
             return
         now = dict(_flatten(asdict(self.settings)))
         for key, before in _flatten(yaml.safe_load(record.read_bytes())):
-            may_change = key.startswith("machine.") or key.endswith("_every") or key in ("loop.steps", "engine")
+            may_change = (
+                key.startswith("machine.") or key.endswith("_every") or key in ("loop.steps", "count", "engine")
+            )
             if not may_change and now.get(key) != before:
                 raise InputError(
                     f"{self.out} holds a run with {key}={before}, not {now.get(key)}: "

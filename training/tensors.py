@@ -22,3 +22,13 @@ def imagenet_normalised(unit: Tensor) -> Tensor:
 
 def depth_pictures(depth_m: Tensor) -> list[RgbImage]:
     return [colour_depth(np.ascontiguousarray(each[0])) for each in depth_m.float().cpu().numpy()]
+
+
+def to_signed(images: Tensor) -> Tensor:
+    """[N,H,W,3] uint8 to [N,3,H,W] in -1..1, the range of a generator's tanh."""
+    return to_unit(images) * 2 - 1
+
+
+def to_pictures(signed: Tensor) -> Tensor:
+    """The inverse of `to_signed`. The half is added because the cast truncates."""
+    return (signed.float() * 127.5 + 128).clamp(0, 255).permute(0, 2, 3, 1).to(torch.uint8)

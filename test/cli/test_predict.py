@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import cv2
 import numpy as np
@@ -81,7 +83,7 @@ def test_a_black_picture_is_written_as_unknown(folder, rgb):
 @pytest.mark.parametrize("name", ["bad.jpg", "bad.mp4", "bad.mcap", "bad.db3", "bad.bag", "bad.txt"])
 def test_an_unreadable_file_is_one_line_and_the_rest_is_done(folder, capfd, name):
     (folder / name).write_bytes(b"not what its name says")
-    assert predict(name, "a.png") == 1
+    assert subprocess.call([sys.executable, "-m", "uw_depth_ros.cli", "predict", name, "a.png", "--out=out"]) == 1
     (line,) = capfd.readouterr().err.splitlines()
     assert name in line
     assert depth_files(folder) == ["a.depth.png"]

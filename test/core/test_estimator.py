@@ -9,7 +9,7 @@ import pytest
 from uw_depth_ros import Camera, DepthEstimator
 from uw_depth_ros.core.baselines import ramp
 from uw_depth_ros.core.cloud import organised_cloud, write_ply
-from uw_depth_ros.core.evaluation import score_site
+from uw_depth_ros.core.evaluation import Method, score_site
 from uw_depth_ros.core.metrics import mean_scores, score
 from uw_depth_ros.errors import InputError
 
@@ -26,7 +26,7 @@ def test_depth_is_float32_metres_at_model_size_and_follows_the_scene(estimator, 
 
 
 def test_the_shipped_model_meets_its_target_on_real_sites(estimator, data):
-    methods = {"model": lambda rgb: estimator.estimate(rgb).fine}
+    methods = {"model": Method(lambda rgb: estimator.estimate(rgb).fine)}
     scores = mean_scores(score_site(site, methods).by_method["model"] for site in (data / "eval").iterdir())
     assert scores.abs_rel <= 0.12
     assert scores.coverage == 1

@@ -8,11 +8,19 @@ from training.recipe import load_recipe, shipped_recipes
 from uw_depth_ros.backends.model_file import probe_inputs
 from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
 
-PRODUCTS = {"teacher": ["teacher.safetensors"], "distil": ["flight.onnx"], "export": ["flight.onnx"]}
+PRODUCTS = {
+    "teacher": ["teacher.safetensors"],
+    "distil": ["flight.onnx"],
+    "export": ["flight.onnx"],
+    "synthesis": ["translator.onnx", "class_by_latent.png", "samples.png"],
+    "synthesise": ["rgbd/000001.depth.png"],
+    "sheets": ["class_by_latent.png", "blue_to_green.png"],
+}
+RECIPES = [name for name in shipped_recipes() if load_recipe(name).job != "prepare"]  # test_prepare.py has those
 
 
 @pytest.fixture(scope="module")
-def small(tmp_path_factory, rgbd_folder):
+def small(tmp_path_factory, rgbd_folder, photo_folder, small_synthesis):
     """For each job, overrides that take seconds and download nothing."""
     folder = tmp_path_factory.mktemp("small")
     config = Dinov2Config(hidden_size=16, num_hidden_layers=2, num_attention_heads=2, image_size=56)
@@ -23,15 +31,23 @@ def small(tmp_path_factory, rgbd_folder):
     teacher += ["network.width=56", "network.height=42"]
     assert main(["teacher", *teacher, "--out", str(folder)]) == 0
     distil = [*loop, *scenes, f"teacher={folder}/teacher.safetensors", f"photos={rgbd_folder}", "pretrained=false"]
-    return {"teacher": teacher, "distil": [*distil, "network.width=96", "network.height=64"], "export": []}
+    assert main(["paper-cpu", *small_synthesis, "--out", str(folder / "paper")]) == 0
+    return {
+        "teacher": teacher,
+        "distil": [*distil, "network.width=96", "network.height=64"],
+        "synthesis": small_synthesis,
+        "fine-tune": [f"start={folder}/paper", f"data.target={photo_folder}"],
+        "synthesise": [*scenes, "count=2"],
+    }
 
 
 @pytest.mark.parametrize("accelerator", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-@pytest.mark.parametrize("recipe", shipped_recipes())
+@pytest.mark.parametrize("recipe", RECIPES)
 def test_the_recipe_runs_and_its_models_load(small, tmp_path, recipe, accelerator):
     job = load_recipe(recipe).job
     machine = [f"machine.accelerator={accelerator}", "machine.workers=0"]
-    assert main([recipe, *small[job], *machine, "--out", str(tmp_path)]) == 0
+    overrides = small.get(job, []) + (small["fine-tune"] if "fine-tune" in recipe else [])
+    assert main([recipe, *overrides, *machine, "--out", str(tmp_path)]) == 0
     assert all((tmp_path / product).exists() for product in PRODUCTS[job])
     for path in tmp_path.glob("*.onnx"):
         backend = OnnxRuntimeBackend(path)

@@ -1,16 +1,20 @@
 import math
 import shutil
 
-import numpy as np
 import pytest
 import torch
 
 from training.cli import main
 from training.depth.losses import LogDepthWeights, log_depth_losses
 from training.export import Graph, export_onnx
+from training.recipe import SHIPPED_WEIGHTS
 from training.weight_files import Description
-from uw_depth_ros import DepthEstimator
+from uw_depth_ros.backends.model_file import probe_inputs
+from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
+from uw_depth_ros.backends.verified_engine import difference
 from uw_depth_ros.errors import InputError
+
+from samples import SHIPPED_MODELS
 
 
 def test_losses_match_values_worked_out_by_hand_and_ignore_unknown_pixels():
@@ -29,11 +33,13 @@ def test_export_builds_an_engine_when_asked(tmp_path):
     assert (tmp_path / "flight.fp16.engine").stat().st_size > 10**6
 
 
-def test_the_shipped_model_is_the_export_of_the_shipped_weights(tmp_path, estimator, rgb):
-    assert main(["export", "--out", str(tmp_path)]) == 0
-    exported = DepthEstimator(tmp_path / "flight.onnx", "onnxruntime")
-    np.testing.assert_allclose(exported.estimate(rgb).fine, estimator.estimate(rgb).fine, rtol=1e-4)
-    assert exported.model.metadata == estimator.model.metadata
+@pytest.mark.parametrize("name", SHIPPED_MODELS)
+def test_each_shipped_model_is_the_export_of_its_shipped_weights(tmp_path, name):
+    assert main(["export", f"weights={SHIPPED_WEIGHTS}/{name}.safetensors", "--out", str(tmp_path)]) == 0
+    exported, shipped = OnnxRuntimeBackend(tmp_path / f"{name}.onnx"), OnnxRuntimeBackend(name)
+    probe = probe_inputs(shipped.model.input_shapes)
+    assert difference(exported.run(probe), shipped.run(probe))[0] < 1e-5
+    assert exported.model.metadata == shipped.model.metadata
 
 
 def test_an_export_that_differs_from_torch_is_not_written(tmp_path):

@@ -42,9 +42,11 @@ class Model:
     def sha256(self) -> str:
         return hashlib.sha256(self.graph).hexdigest()
 
-    def require(self, kind: str, outputs: set[str]) -> None:
+    def require(self, kind: str, inputs: set[str], outputs: set[str]) -> None:
         if self.metadata["kind"] != kind:
             raise InputError(f"{self.path}: this is a {self.metadata['kind']} model, not a {kind} model")
+        if inputs != set(self.input_shapes):
+            raise InputError(f"{self.path}: the inputs of a {kind} model are {', '.join(sorted(inputs))}")
         if missing := outputs - set(self.output_names):
             raise InputError(f"{self.path}: the model has no output named {min(missing)}")
 

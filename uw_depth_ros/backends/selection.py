@@ -2,6 +2,8 @@
 
 import logging
 import threading
+from pathlib import Path
+from typing import TypeVar
 
 from uw_depth_ros.backends import BACKENDS, PRECISIONS
 from uw_depth_ros.backends.auto import AutoBackend
@@ -9,6 +11,35 @@ from uw_depth_ros.backends.interface import Backend
 from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
 from uw_depth_ros.backends.verified_engine import open_engine
 from uw_depth_ros.errors import InputError
+
+Runner = TypeVar("Runner", bound="ModelRunner")
+
+
+class ModelRunner:
+    """A model of a given kind on a chosen backend. Closing it, or leaving its `with` block, frees the GPU."""
+
+    def __init__(
+        self,
+        model: str | Path,
+        backend: str,
+        threads: int,
+        precision: str,
+        kind: str,
+        inputs: set[str],
+        outputs: set[str],
+    ) -> None:
+        cpu = OnnxRuntimeBackend(model, threads)
+        cpu.model.require(kind, inputs, outputs)
+        self.model, self.backend = cpu.model, select_backend(backend, cpu, precision)
+
+    def close(self) -> None:
+        self.backend.close()
+
+    def __enter__(self: Runner) -> Runner:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 def select_backend(name: str, cpu: OnnxRuntimeBackend, precision: str) -> Backend:

@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, astuple
 
 from uw_depth_ros.cli.table import markdown_table
-from uw_depth_ros.core.baselines import ramp
+from uw_depth_ros.core.baselines import dcp, ramp, udcp
 from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.evaluation import Method, score_site
 from uw_depth_ros.core.metrics import Scores, mean_scores
 
+_BASELINES = {"ramp": Method(ramp), "dcp": Method(dcp, in_metres=False), "udcp": Method(udcp, in_metres=False)}
 _HEADINGS = ("site", "method", "rho", "SI-MSE", "AbsRel", "AbsRel unscaled", "delta1", "coverage")
 
 
@@ -19,7 +20,7 @@ def run(options: Namespace) -> None:
     folders = list(dict.fromkeys(site.resolve() for site in options.sites))
     distinct = len({folder.name for folder in folders}) == len(folders)
     with DepthEstimator(options.model, options.backend, options.threads, options.precision) as estimator:
-        methods: dict[str, Method] = {"model": lambda rgb: estimator.estimate(rgb).fine, "ramp": ramp}
+        methods = {"model": Method(lambda rgb: estimator.estimate(rgb).fine), **_BASELINES}
         sites = {folder.name if distinct else str(folder): score_site(folder, methods) for folder in folders}
     means = {name: mean_scores(site.by_method[name] for site in sites.values()) for name in methods}
     if options.json:

@@ -20,9 +20,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="uw-depth", description="Depth from one underwater camera.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
-    def command(name: str, about: str, backend: str | None = "auto") -> argparse.ArgumentParser:
+    def command(name: str, about: str, backend: str | None = "auto", model: str = "flight") -> argparse.ArgumentParser:
         options = commands.add_parser(name, help=about, description=about)
-        options.add_argument("--model", default="flight", help="a shipped name or an ONNX file (default: %(default)s)")
+        options.add_argument("--model", default=model, help="a shipped name or an ONNX file (default: %(default)s)")
         options.add_argument("--precision", choices=PRECISIONS, default="fp16", help="of the TensorRT engine")
         if backend:
             options.add_argument("--backend", choices=BACKENDS, default=backend, help="default: %(default)s")
@@ -30,10 +30,17 @@ def _parser() -> argparse.ArgumentParser:
         return options
 
     predict = command("predict", "Write STEM.depth.png (millimetres) and STEM.preview.jpg for each frame.")
-    predict.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="pictures, folders, videos or bags")
-    predict.add_argument("--out", type=Path, required=True, metavar="DIR")
     predict.add_argument("--camera", type=Path, metavar="YAML", help="a camera_calibration file, to undo the lens")
-    predict.add_argument("--topic", default="", help="the image topic, for a bag with several")
+
+    translate = command("translate", "Write STEM.png for each frame, as if through other water.", model="translator")
+    translate.add_argument("--water", choices=("blue", "green"), default="blue")
+    translate.add_argument("--latent", type=float, default=0.0, metavar="Z", help="the free style code, from -1 to 1")
+    translate.add_argument("--depth-model", default="flight", metavar="M", help="for pictures with no STEM.depth.png")
+
+    for batch in (predict, translate):
+        batch.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="pictures, folders, videos or bags")
+        batch.add_argument("--out", type=Path, required=True, metavar="DIR")
+        batch.add_argument("--topic", default="", help="the image topic, for a bag with several")
 
     # A measurement must not change its backend half way, as `auto` may.
     evaluate = command("evaluate", "Score a model on sites with true depth, beside the baselines.", "onnxruntime")

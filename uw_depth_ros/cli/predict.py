@@ -11,7 +11,8 @@ from uw_depth_ros.cli.batch import for_each_frame
 from uw_depth_ros.core.calibration_file import read_calibration
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.compressed import Size, encode_jpeg
-from uw_depth_ros.core.estimator import DepthEstimator, size_of
+from uw_depth_ros.core.encodings import size_of
+from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.frame import Frame
 from uw_depth_ros.core.image_files import DEPTH_SUFFIX, IMAGE_SUFFIXES, PREVIEW_SUFFIX, write_depth
 from uw_depth_ros.core.preview import colour_depth

@@ -64,6 +64,14 @@ def check_size(width: int, height: int) -> None:
         raise InputError(f"a {width}x{height} image is above the limit of {MAX_PIXELS // 10**6} megapixels")
 
 
+def size_of(rgb: RgbImage) -> tuple[int, int]:
+    if not isinstance(rgb, np.ndarray) or rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3:
+        found = f"{rgb.dtype} {rgb.shape}" if isinstance(rgb, np.ndarray) else type(rgb).__name__
+        raise InputError(f"a picture must be a uint8 array of rows x columns x 3 (RGB), not {found}")
+    check_size(rgb.shape[1], rgb.shape[0])
+    return rgb.shape[1], rgb.shape[0]
+
+
 def raw_to_rgb(image: RawImage) -> RgbImage:
     """Decode a raw image. An rgb8 one comes back as a view of the message's own bytes."""
     check_size(image.width, image.height)

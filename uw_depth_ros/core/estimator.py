@@ -5,13 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
-from uw_depth_ros.backends.selection import select_backend
+from uw_depth_ros.backends.selection import ModelRunner
 from uw_depth_ros.core.camera import Camera
-from uw_depth_ros.core.encodings import RgbImage, check_size
+from uw_depth_ros.core.encodings import RgbImage, size_of
 from uw_depth_ros.core.visibility import blindness
 from uw_depth_ros.core.warp import Warp, warp_for
-from uw_depth_ros.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -36,15 +34,13 @@ class Depth:
         return self.warp.to_image(self.fine)
 
 
-class DepthEstimator:
+class DepthEstimator(ModelRunner):
     """Stateless: a picture's depth does not depend on the pictures before it."""
 
     def __init__(
         self, model: str | Path = "flight", backend: str = "auto", threads: int = 1, precision: str = "fp16"
     ) -> None:
-        cpu = OnnxRuntimeBackend(model, threads)
-        cpu.model.require("depth", {"coarse", "fine"})
-        self.model, self.backend = cpu.model, select_backend(backend, cpu, precision)
+        super().__init__(model, backend, threads, precision, "depth", {"image"}, {"coarse", "fine"})
 
     def estimate(self, rgb: RgbImage, camera: Camera | None = None) -> Depth:
         warp = warp_for(camera, size_of(rgb), self.model.size)
@@ -54,23 +50,6 @@ class DepthEstimator:
             return Depth(coarse, fine, view, warp, cause)
         outputs = self.backend.run({"image": view[None]})
         return Depth(_metres(outputs["coarse"], warp), _metres(outputs["fine"], warp), view, warp)
-
-    def close(self) -> None:
-        self.backend.close()
-
-    def __enter__(self) -> "DepthEstimator":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
-def size_of(rgb: RgbImage) -> tuple[int, int]:
-    if not isinstance(rgb, np.ndarray) or rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3:
-        found = f"{rgb.dtype} {rgb.shape}" if isinstance(rgb, np.ndarray) else type(rgb).__name__
-        raise InputError(f"a picture must be a uint8 array of rows x columns x 3 (RGB), not {found}")
-    check_size(rgb.shape[1], rgb.shape[0])
-    return rgb.shape[1], rgb.shape[0]
 
 
 def _metres(output: np.ndarray, warp: Warp) -> np.ndarray:

@@ -13,8 +13,12 @@ from uw_depth_ros.core.image_files import depth_path, list_images, read_rgbd
 from uw_depth_ros.core.metrics import Scores, mean_scores, score
 from uw_depth_ros.errors import InputError
 
-Method = Callable[[RgbImage], np.ndarray]
-"""A picture to metres, over the whole picture at any resolution."""
+
+@dataclass(frozen=True)
+class Method:
+    depth: Callable[[RgbImage], np.ndarray]
+    """Over the whole picture, at any resolution."""
+    in_metres: bool = True
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,8 @@ def score_site(site: Path, methods: Mapping[str, Method]) -> SiteScores:
         if not np.isfinite(true_m).any():
             raise InputError(f"{depth_path(image)}: no pixel has a true depth")
         for name, method in methods.items():
-            scores[name].append(score(cv2.resize(method(rgb), true_m.shape[::-1]), true_m, metric))
+            depth = cv2.resize(method.depth(rgb), true_m.shape[::-1])
+            scores[name].append(score(depth, true_m, metric and method.in_metres))
     return SiteScores(len(images), {name: mean_scores(each) for name, each in scores.items()})
 
 

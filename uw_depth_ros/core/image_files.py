@@ -70,10 +70,16 @@ def write_depth(path: Path, depth_m: np.ndarray) -> None:
 
 
 def read_rgbd(image: Path) -> tuple[RgbImage, np.ndarray]:
-    rgb, depth_m = read_rgb(image), read_depth(depth_path(image))
+    rgb = read_rgb(image)
+    return rgb, depth_for(image, rgb)
+
+
+def depth_for(image: Path, rgb: RgbImage) -> np.ndarray:
+    """A picture's depth file, which may have another resolution but not another shape."""
+    depth_m = read_depth(depth_path(image))
     (rows, columns), (depth_rows, depth_columns) = rgb.shape[:2], depth_m.shape
     if abs(depth_columns / depth_rows * rows / columns - 1) > 0.02:
         raise InputError(
             f"{depth_path(image)}: {depth_columns}x{depth_rows} is another shape than its {columns}x{rows} picture"
         )
-    return rgb, depth_m
+    return depth_m

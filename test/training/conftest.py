@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from training.data.water import random_water, submerge
+from uw_depth_ros.core.image_files import list_images, read_rgbd, write_rgb
+
+
+@pytest.fixture(scope="session")
+def photo_folder(tmp_path_factory, rgbd_folder):
+    folder, rng = tmp_path_factory.mktemp("photos"), np.random.default_rng(0)
+    for greenness, water in enumerate(("blue", "green")):
+        (folder / water).mkdir()
+        for image in list_images(rgbd_folder):
+            write_rgb(folder / water / image.name, submerge(*read_rgbd(image), random_water(rng, 1, greenness), rng))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def small_synthesis(rgbd_folder, photo_folder):
+    """Overrides that shrink any framework 1 recipe to seconds, and download nothing."""
+    return [
+        *(f"data.scenes.rgbd={rgbd_folder}", "data.scenes.held_out=1", "data.scenes.rendered=0"),
+        *(f"data.photos={photo_folder}", "data.size=40,32", "data.patch=32,32", "loop.steps=2", "loop.batch_size=4"),
+        *("generator.channels=8", "generator.blocks=1", "generator.width=32", "generator.height=32"),
+        *("depth.scales=2", "depth.layers=2", "depth.stem=8", "depth.width=32", "depth.height=32"),
+        *(
+            "discriminator_channels=8",
+            "features.network=resnet10t",
+            "features.layers=act1",
+            "features.pretrained=false",
+        ),
+    ]

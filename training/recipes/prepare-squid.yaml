@@ -1,0 +1,3 @@
+about: SQUID, in source=DIR, as evaluation sites
+job: prepare
+format: squid
