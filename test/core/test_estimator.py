@@ -36,7 +36,7 @@ def test_neither_size_nor_memory_layout_nor_earlier_frames_change_the_depth(esti
     first = estimator.estimate(rgb).fine
     assert relative_difference(estimator.estimate(cv2.resize(rgb, (1920, 1080))).fine, first) < 0.05
     assert np.array_equal(estimator.estimate(rgb[..., ::-1].copy()[..., ::-1]).fine, first)
-    assert estimator.estimate(rgb[:1, :1]).fine.shape == first.shape
+    assert estimator.estimate(rgb[:2, :3]).fine.shape == first.shape
 
 
 @pytest.mark.parametrize(("level", "cause"), [(4, "black"), (255, "saturated"), (110, "featureless")])

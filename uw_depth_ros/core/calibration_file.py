@@ -10,7 +10,7 @@ from uw_depth_ros.errors import InputError
 
 def read_calibration(path: Path) -> Camera:
     try:
-        fields = yaml.safe_load(path.read_bytes())
+        fields = yaml.safe_load(path.read_bytes()) or {}
         return Camera.from_matrix(
             (int(fields["image_width"]), int(fields["image_height"])),
             [float(number) for number in fields["camera_matrix"]["data"]],

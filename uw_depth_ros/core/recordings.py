@@ -40,7 +40,7 @@ def _picture(path: Path, folder: Path) -> Frame:
 
 def _video_frames(path: Path) -> Iterator[Frame]:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # its complaints name no file; ours do
-    video = cv2.VideoCapture(str(path.resolve()))
+    video = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
     try:
         declared, index = video.get(cv2.CAP_PROP_FRAME_COUNT), 0
         while (bgr := video.read()[1]) is not None:
