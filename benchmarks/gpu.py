@@ -49,7 +49,11 @@ def compare(device: str = "cuda", seconds: float = 4) -> None:
         for precision in PRECISIONS:
             with closing(select_backend("tensorrt", cpu, precision)) as engine:
                 median = difference(engine.run(probe), cpu.run(probe))[0]
-                actions = {"engine": partial(engine.run, probe), "torch": same, "reference": reference}
+                actions: dict[str, Callable[[], object]] = {
+                    "engine": partial(engine.run, probe),
+                    "torch": same,
+                    "reference": reference,
+                }
                 engine_ms, *others_ms = map(np.median, time_side_by_side(actions, seconds).values())
             others = [cell for ms in others_ms for cell in (f"{ms:.2f}", f"{ms / engine_ms:.1f}")]
             rows.append([path.stem, engine.status.detail, f"{median:.3%}", f"{engine_ms:.2f}", *others])

@@ -54,7 +54,7 @@ def _photo_detail(photos: Sequence[RgbImage], rng: np.random.Generator) -> np.nd
         # The bottom of a photo is the likeliest part to be a surface, and in focus.
         logs = np.log(photo[-length:, left : left + length].astype(np.float32) + 16)
         detail = logs - cv2.GaussianBlur(logs, (0, 0), length / 10)
-        return np.rot90(cv2.resize(detail * (0.35 / (detail.std() + 0.05)), (side, side)), rng.integers(4))
+        return np.rot90(cv2.resize(detail * (0.35 / (detail.std() + 0.05)), (side, side)), int(rng.integers(4)))
 
     return np.vstack([np.hstack([patch() for _ in range(across)]) for _ in range(across)]).clip(-1.2, 0.8)
 

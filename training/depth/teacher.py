@@ -37,11 +37,11 @@ class Backbone(nn.Module):
     """Pictures to the chosen layers' patch features, [N, layers x channels, H/14, W/14]."""
 
     def __init__(self, shape: TeacherShape) -> None:
-        from transformers import AutoBackbone  # seconds to import, and most jobs do without it
+        from transformers import Dinov2Backbone  # seconds to import, and most jobs do without it
 
         super().__init__()
         with fetching(shape.backbone):
-            self.vit = AutoBackbone.from_pretrained(shape.backbone, out_indices=shape.layers, use_safetensors=True)
+            self.vit = Dinov2Backbone.from_pretrained(shape.backbone, out_indices=shape.layers, use_safetensors=True)
         self.channels = sum(self.vit.channels)
         self.eval().requires_grad_(False)
 

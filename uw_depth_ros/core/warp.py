@@ -65,7 +65,7 @@ class Warp:
         sources = self.pinhole.project(rays)
         sources[np.linalg.norm(grid.project(rays) - pixels, axis=1) > 0.5] = -1e6
         sources = _resampled(sources, grid_size, self._image_size)
-        return sources, ((sources < -1) | (sources > self._model_size)).any(axis=2)
+        return sources, np.asarray(((sources < -1) | (sources > self._model_size)).any(axis=2))
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,7 @@
 """The camera's two topics, and what they mean: a picture, and the lens that it was taken through."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
@@ -13,12 +14,12 @@ from uw_depth_ros.errors import InputError
 from uw_depth_ros.ros.dds import LARGE_MESSAGES
 from uw_depth_ros.ros.matched_subscription import MatchedSubscription
 
-ImageMessage = Image | CompressedImage
+ImageMessage: TypeAlias = Image | CompressedImage
 
 
 class CameraInput:
     def __init__(self, node: Node, transport: str, on_image: Callable[[ImageMessage], None]) -> None:
-        self._node = node
+        self._node, self._transport = node, transport
         self._info: CameraInfo | None = None
         self._infos_since_image = 0
         self._on_image = on_image
@@ -41,11 +42,8 @@ class CameraInput:
     def why_silent(self) -> str:
         """The likeliest reason that no images arrive."""
         types = {each.topic_type for each in self._node.get_publishers_info_by_topic(self.image_topic)}
-        if self.image_topic.endswith("/compressed"):
-            pass
-        elif "sensor_msgs/msg/CompressedImage" in types or (
-            not types and self._node.count_publishers(f"{self.image_topic}/compressed")
-        ):
+        only_compressed = not types and self._node.count_publishers(f"{self.image_topic}/compressed")
+        if self._transport == "raw" and (only_compressed or "sensor_msgs/msg/CompressedImage" in types):
             return "the camera is compressed: pass image_transport:=compressed"
         if not types:
             return "nothing publishes it: check image_topic"

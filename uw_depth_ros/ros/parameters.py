@@ -1,7 +1,6 @@
 """ROS parameters from a frozen dataclass, where each one's type, default, range and help are written once."""
 
 import difflib
-import math
 from collections.abc import Sequence
 from dataclasses import Field, dataclass, field, fields, replace
 from typing import Any, Generic, TypeVar
@@ -80,6 +79,6 @@ def _checked(setting: Field, value: Any) -> Any:
         raise InputError(f"{setting.name} must be {wanted}, not {value!r}")
     if rule.choices and value not in rule.choices:
         raise InputError(f"{setting.name} must be one of {rule.constraint}, not {value!r}")
-    if rule.limits and not (math.isfinite(value) and rule.limits[0] <= value <= rule.limits[1]):
+    if rule.limits and not rule.limits[0] <= value <= rule.limits[1]:
         raise InputError(f"{setting.name} must be from {rule.constraint}, not {value}")
     return value

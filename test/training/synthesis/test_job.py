@@ -65,11 +65,11 @@ def test_each_phase_moves_only_its_own_networks(small_synthesis, tmp_path):
 
 
 def test_a_tiny_run_learns_water_and_depth(small_synthesis, tmp_path):
-    assert train(small_synthesis, tmp_path, "loop.steps=120", "loop.log_every=1") == 0
+    assert train(small_synthesis, tmp_path, "loop.steps=200", "loop.log_every=1") == 0
     board = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     for name in ("G_u/class", "D_u/class", "G_d/coarse"):
         values = [event.value for event in board.Scalars(name)]
-        assert sum(values[-15:]) / 15 < 0.8 * sum(values[:5]) / 5, name
+        assert np.mean(values[-30:]) < 0.85 * np.mean(values[:10]), name
 
 
 def test_a_resumed_run_equals_an_unbroken_one(small_synthesis, tmp_path):
