@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from uw_depth_ros.ros.private_graph import Child, PrivateGraph
 _PANEL_WIDTH = 512
 _NOMINAL_FOV_DEG = 80.0
 _RATE_HZ = 30
-_MIN_PLAY_S = 2.0
+_FEW_FRAMES, _MIN_PLAY_S = 20, 3.0
 
 
 @dataclass
@@ -39,8 +40,10 @@ class Recording:
     clouds: dict[int, np.ndarray] = field(default_factory=dict)
     latency_ms: list[float] = field(default_factory=list)
 
-    def listen(self, graph: PrivateGraph) -> None:
+    def watch_camera(self, graph: PrivateGraph) -> None:
         graph.node.create_subscription(Image, "/image", self._on_camera, 10)
+
+    def listen(self, graph: PrivateGraph) -> None:
         graph.node.create_subscription(Image, "/uw_depth/coarse/image", lambda depth: _keep(self.coarse, depth), 10)
         graph.node.create_subscription(Image, "/uw_depth/fine/image", lambda depth: _keep(self.fine, depth), 10)
         graph.node.create_subscription(PointCloud2, "/uw_depth/fine/points", self._on_cloud, 10)
@@ -92,6 +95,7 @@ def _play(replay_settings: dict[str, Any], depth_settings: dict[str, Any], secon
         _check_alive(node)
         replay = graph.start("replay_node", replay_settings)
         graph.spin_until(lambda: recording.clouds or replay.process.poll() is not None)
+        recording.watch_camera(graph)  # only now, since replay_node starts for its first subscriber
         graph.spin_until(lambda: replay.process.poll() is not None, seconds)
         _check_alive(replay)
         _check_alive(node)
@@ -145,10 +149,8 @@ def _demo(options: argparse.Namespace) -> None:
         path = options.path or _render_dive(Path(scratch))
         frames = open_recording(path, options.topic)
         first = next(frames)
-        # A single picture is repeated for a moment, since there is no rate in one frame.
-        still = next(frames, None) is None
-        if still:
-            first.read()
+        # A few pictures are repeated for a moment, since they would be over before there is a rate.
+        still = next(islice(frames, _FEW_FRAMES, None), None) is None
         fov_deg, lens = _lens(options, calibrated=bool(options.camera or first.camera))
         replay = {"path": str(path), "topic": options.topic, "camera": options.camera, "loop": still}
         replay["rate_hz"] = 0 if options.path else _RATE_HZ

@@ -37,5 +37,6 @@ def load_checkpoint(path: Path, parts: Mapping[str, Stateful]) -> int:
     for name, part in parts.items():
         if name not in saved["states"]:
             raise InputError(f"{path}: this checkpoint is of another recipe, with no {name}")
-        part.load_state_dict(saved["states"][name])
+        if saved["states"][name]:  # only fp16 has a loss scale, and a run may change its precision
+            part.load_state_dict(saved["states"][name])
     return int(saved["step"])

@@ -146,7 +146,8 @@ def _advance(phase: Phase, batch: Batch, step: int, fabric: Fabric) -> dict[str,
         for gradient, mean in zip(gradients, flat.split([each.numel() for each in gradients]), strict=True):
             gradient.copy_(mean.view(gradient.shape))
     if phase.max_gradient_norm < math.inf:
-        precision.unscale_gradients(phase.optimizer)
+        if scaler := getattr(precision, "scaler", None):  # Fabric's own call refuses a fused optimiser
+            scaler.unscale_(phase.optimizer)
         nn.utils.clip_grad_norm_(weights, phase.max_gradient_norm)
     for group in phase.optimizer.param_groups:
         group["lr"] = phase.learning_rate(step - 1) * group.get("rate_share", 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -37,6 +38,13 @@ class SceneSettings:
         if not self.rgbd and not self.rendered:
             raise InputError("there are no scenes: set scenes.rgbd or scenes.rendered")
 
+    def pairs(self) -> list[Path]:
+        """The RGB-D pictures to train on."""
+        paths = list_rgbd(self.rgbd) if self.rgbd else []
+        if paths and not 0 <= self.held_out < len(paths):
+            raise InputError(f"scenes.held_out must leave some of the {len(paths)} RGB-D pairs")
+        return paths[: len(paths) - self.held_out]
+
 
 def stored_size(size: Size) -> Size:
     """Pictures are kept a quarter larger than the network's input, which leaves room to crop."""
@@ -55,11 +63,7 @@ class Scenes:
         self._sources: list[list[np.ndarray]] = []
         self._rendered_share = settings.rendered_share
         names = []
-        if settings.rgbd:
-            paths = list_rgbd(settings.rgbd)
-            if not 0 <= settings.held_out < len(paths):
-                raise InputError(f"scenes.held_out must leave some of the {len(paths)} RGB-D pairs")
-            paths = paths[: len(paths) - settings.held_out]
+        if paths := settings.pairs():
             pairs = (resized(*read_rgbd(path), stored) for path in paths)
             self._sources.append(cached(run, ("rgbd", "rgbd_depth"), len(paths), lambda: pairs))
             names.append(describe(paths))

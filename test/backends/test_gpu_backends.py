@@ -73,6 +73,7 @@ def test_auto_runs_on_the_cpu_then_the_gpu_then_the_cpu_without_losing_a_frame(s
         assert np.array_equal(auto.estimate(rgb).fine, on_cpu)
         assert (auto.backend.status.name, auto.backend.status.degraded) == ("onnxruntime", True)
         assert cause in auto.backend.status.detail
+    assert not (stand_in / "blocked_in_free").exists()
 
 
 @pytest.mark.parametrize(

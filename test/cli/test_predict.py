@@ -44,6 +44,15 @@ def test_videos_and_bags_give_a_file_for_each_frame(folder, rgb):
     assert max(relative_difference(other, first) for other in others) < 0.08
 
 
+def test_a_folder_gives_its_videos_too_and_goes_on_past_broken_files(folder, rgb, capsys):
+    (folder / "b.jpg").symlink_to("nowhere")
+    (folder / "c.mp4").touch()
+    write_video(folder / "d.avi", [rgb])
+    assert predict(".") == 1
+    assert depth_files(folder) == ["a.depth.png", "d_000000.depth.png"]
+    assert [line.split(": ")[1] for line in capsys.readouterr().err.splitlines()] == ["b.jpg", "c.mp4"]
+
+
 def test_a_bag_with_two_cameras_asks_which(folder, rgb, capsys):
     write_bag(folder / "bag", [rgb], topics=("/left", "/right"))
     assert predict("bag") == 1
@@ -82,7 +91,7 @@ def test_a_black_picture_is_written_as_unknown(folder, rgb):
 
 @pytest.mark.parametrize("name", ["bad.jpg", "bad.mp4", "bad.mcap", "bad.db3", "bad.bag", "bad.txt"])
 def test_an_unreadable_file_is_one_line_and_the_rest_is_done(folder, capfd, name):
-    (folder / name).write_bytes(b"not what its name says")
+    (folder / name).write_bytes(b"\xff not what its name says")
     assert subprocess.call([sys.executable, "-m", "uw_depth_ros.cli", "predict", name, "a.png", "--out=out"]) == 1
     (line,) = capfd.readouterr().err.splitlines()
     assert name in line

@@ -39,18 +39,27 @@ def test_neither_size_nor_memory_layout_nor_earlier_frames_change_the_depth(esti
     assert estimator.estimate(rgb[:2, :3]).fine.shape == first.shape
 
 
-@pytest.mark.parametrize(("level", "cause"), [(4, "black"), (255, "saturated"), (110, "featureless")])
-def test_a_picture_of_nothing_is_unknown(estimator, level, cause):
+@pytest.mark.parametrize(
+    ("level", "noise", "cause"), [(0, 0, "black"), (10, 20, "black"), (255, 3, "saturated"), (110, 8, "featureless")]
+)
+def test_a_picture_of_nothing_is_unknown(estimator, level, noise, cause):
     glow = level * (1 - 0.3 * (level < 255) * np.linspace(-1, 1, 640)[:, None] ** 2)
-    picture = (glow + np.random.default_rng(0).normal(0, 3, (480, 640, 3))).clip(0, 255).astype(np.uint8)
+    picture = (glow + np.random.default_rng(0).normal(0, noise, (480, 640, 3))).clip(0, 255).astype(np.uint8)
     depth = estimator.estimate(picture)
     assert depth.blindness == cause
     assert np.isnan(depth.fine).all()
     assert np.isnan(depth.coarse).all()
 
 
+def test_a_caption_or_black_bars_are_not_a_scene(estimator):
+    black, silt = np.zeros((2, 720, 1280, 3), np.uint8)
+    cv2.putText(black, "12:00:00  depth 31.4 m  heading 271", (20, 45), cv2.FONT_HERSHEY_SIMPLEX, 1.4, (255,) * 3, 3)
+    silt[:, 160:-160] = (90, 110, 80)
+    assert [estimator.estimate(picture).blindness for picture in (black, silt)] == ["black", "featureless"]
+
+
 def test_what_the_lens_does_not_see_is_unknown(estimator, rgb):
-    depth = estimator.estimate(rgb, Camera(640, 360, 420, 420, 320, 180, (-0.25, 0.07, 0, 0, 0)))
+    depth = estimator.estimate(rgb, Camera(640, 360, 420, 420, 320, 180, [-0.25, 0.07, 0, 0, 0]))
     assert np.isnan(depth.fine[0, 128])
     assert np.isfinite(depth.fine[96, 128])
     assert depth.camera.distortion == ()

@@ -17,7 +17,13 @@ class LineFit:
 
     def phases(self):
         return [
-            Phase("line", torch.optim.Adam(self.networks.parameters()), one_cycle(0.3, self._steps), self._losses, 5)
+            Phase(
+                "line",
+                torch.optim.Adam(self.networks.parameters(), fused=True),
+                one_cycle(0.3, self._steps),
+                self._losses,
+                5,
+            )
         ]
 
     def batch(self, rng, size):

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 import torch
+from lightning_fabric import Fabric
+from lightning_fabric.plugins import MixedPrecision
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from uw_depth_ros.errors import InputError
@@ -30,6 +32,15 @@ def test_a_nan_loss_stops_the_run_and_it_resumes_as_if_unbroken(tmp_path):
     resumed, unbroken = fit(tmp_path / "broken")[0], fit(tmp_path / "unbroken")[0]
     assert len(resumed.seen) == 40
     assert torch.equal(resumed.networks[1].weight, unbroken.networks[1].weight)
+
+
+def test_a_run_resumes_under_fp16s_loss_scaling(tmp_path, monkeypatch):
+    fit(tmp_path, steps=10)
+    # Fabric gives a CPU no fp16, so it gets the plugin that a GPU without bf16 would.
+    scaled = MixedPrecision("16-mixed", "cpu", torch.amp.GradScaler("cpu", init_scale=64))
+    monkeypatch.setattr("training.run._launch", lambda _: Fabric(accelerator="cpu", plugins=scaled))
+    torch.testing.assert_close(fit(tmp_path)[0].networks[1].weight, LINE, atol=0.15, rtol=0)
+    assert torch.load(tmp_path / "checkpoint.pt")["states"]["precision"]["scale"] > 0
 
 
 def test_a_folder_of_another_run_is_left_alone(tmp_path):

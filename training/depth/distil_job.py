@@ -58,6 +58,7 @@ class DistilTask:
         self._size = settings.network.width, settings.network.height
         self.networks = MobileDepth(settings.network, settings.pretrained)
         photos, teacher = list_photos(settings.photos), Path(settings.teacher).expanduser()
+        settings.scenes.pairs()  # a wrong folder is named before any slow work
         taught_on = load_weights(teacher, TEACHER)[1].training_data
         self._photos, self._labels_m = cached(
             run, ("photos", "labels"), len(photos), lambda: _labelled(photos, teacher, stored_size(self._size), run)

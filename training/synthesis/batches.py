@@ -10,7 +10,7 @@ import numpy as np
 from training.cache import cached
 from training.data.augment import random_view
 from training.data.folders import describe, list_photos
-from training.data.water import typical_depth
+from training.data.water import random_water, submerge, typical_depth
 from training.data.water_colour import water_colour
 from training.run import Run
 from training.scenes import Scenes, SceneSettings, stored_size
@@ -32,6 +32,8 @@ class DataSettings:
     """The share of photos whose class is used. D_u labels the rest."""
     target: str = ""
     """Unlabelled pictures of one site, in a folder, video or bag, that stand in for `photos`."""
+    submerged_share: float = 0.0
+    """The share of scenes put under physical water first, which teaches G_u to restyle underwater frames too."""
     continuous: bool = False
     """Colour codes anywhere between blue and green, in place of a class."""
     latent: bool = True
@@ -53,19 +55,25 @@ class SynthesisData:
     def __init__(self, settings: DataSettings, run: Run) -> None:
         self._settings = settings
         self._size: Size = (settings.size[0], settings.size[1])
+        settings.scenes.pairs()  # a wrong folder is named before any slow work
         if settings.target:
             self._photos = _target_frames(Path(settings.target).expanduser(), stored_size(self._size))
-            self._groups = [np.arange(len(self._photos))]
             self._labels = np.zeros((len(self._photos), 2), np.float32)
             source = f"{Path(settings.target).name} ({len(self._photos)})"
         else:
             paths = list_photos(settings.photos)
             rows = _classed(paths, stored_size(self._size))
             self._photos, classes = cached(run, ("photos", "classes"), len(paths), lambda: rows)
-            self._groups = [np.flatnonzero(column) for column in classes.T]
             labelled = np.random.default_rng(run.settings.seed).uniform(size=(len(paths), 1)) < settings.labelled_share
             self._labels = classes * labelled
-            source = describe([path for path, row in zip(paths, classes, strict=True) if row.any()])
+            source = describe(
+                [path for path, row in zip(paths, classes, strict=True) if row.any() or settings.labelled_share < 1]
+            )
+        # Labelled photos are drawn class by class. The unlabelled include those that are neither blue nor green.
+        self._groups = [np.flatnonzero(member) for member in (*self._labels.T, ~self._labels.any(axis=1))]
+        share = settings.labelled_share
+        chances = np.array([share / 2, share / 2, 1 - share]) * [len(group) > 0 for group in self._groups]
+        self._chances = np.array([0, 0, 1]) if settings.target else chances / chances.sum()
         self._scenes = Scenes(settings.scenes, self._size, run, list(self._photos))
         self.description = f"RGB-D: {self._scenes.description}; unpaired photos: {source}"
 
@@ -74,8 +82,11 @@ class SynthesisData:
         return {name: np.stack([sample[name] for sample in samples]) for name in samples[0]}
 
     def _sample(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        clear, depth_m = self._patch(*self._scenes.draw_in_air(rng), rng)
-        index = rng.choice(self._groups[rng.integers(len(self._groups))])
+        scene, depth_m = self._scenes.draw_in_air(rng)
+        if rng.uniform() < self._settings.submerged_share:
+            scene = submerge(scene, depth_m, random_water(rng, typical_depth(depth_m)), rng)
+        clear, depth_m = self._patch(scene, depth_m, rng)
+        index = rng.choice(self._groups[rng.choice(3, p=self._chances)])
         photo = self._photos[index]
         photo, _ = self._patch(*random_view(photo, np.zeros(photo.shape[:2]), self._size, rng), rng)
         green = rng.uniform() if self._settings.continuous else rng.integers(2)

@@ -40,7 +40,9 @@ class StyledConv(nn.Module):
 
     def __init__(self, inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> None:
         super().__init__()
-        self.convolution = spectral_norm(nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False))
+        # With zero padding the generator finds the frame's edge, and paints the class there as a stripe.
+        convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False, padding_mode="reflect")
+        self.convolution = spectral_norm(convolution)
         self.affine = nn.Linear(STYLE_SIZE, 2 * outputs)
         nn.init.normal_(self.affine.weight, std=0.2)
         nn.init.zeros_(self.affine.bias)

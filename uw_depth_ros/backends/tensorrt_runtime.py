@@ -1,5 +1,6 @@
 """The GPU backend: a TensorRT plan, run through pycuda."""
 
+import ctypes
 import threading
 import time
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ class TensorRtBackend:
         self.status = Status("tensorrt", f"{precision} engine, {tensorrt.version}, {gpu.name}")
         self._tensorrt, self._gpu = tensorrt, gpu
         self._lock = threading.Lock()
+        self._hung = False
         self._inputs: dict[str, _Buffer] = {}
         self._outputs: dict[str, _Buffer] = {}
         self._runtime: Any = None
@@ -67,6 +69,8 @@ class TensorRtBackend:
     def close(self) -> None:
         """Free everything now, with the context current: the garbage collector might do it on any thread."""
         with self._lock:
+            if self._hung:
+                return
             buffers = [*self._inputs.values(), *self._outputs.values()]
             self._inputs, self._outputs = {}, {}
             try:
@@ -105,5 +109,9 @@ class TensorRtBackend:
         deadline_s = time.monotonic() + _HUNG_AFTER_S
         while not self._stream.is_done():
             if time.monotonic() > deadline_s:
+                # Freeing would wait for the GPU too, and pycuda holds the GIL meanwhile. So this
+                # object is never freed, not even when the interpreter exits.
+                self._hung = True
+                ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))
                 raise GpuError(f"the GPU gave no answer in {_HUNG_AFTER_S:g} s")
             time.sleep(2e-5)

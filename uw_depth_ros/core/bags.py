@@ -43,7 +43,7 @@ def bag_frames(path: Path, topic: str = "") -> Iterator[Frame]:
                 read = partial(_read, message, f"{path}, frame {index}")
                 yield Frame(f"{path.resolve().stem}_{index:06d}", read, time_ns / 1e9, camera)
                 index += 1
-    except (AnyReaderError, Bag1Error, Bag2Error, SerdeError, sqlite3.Error, FileNotFoundError) as error:
+    except (AnyReaderError, Bag1Error, Bag2Error, SerdeError, sqlite3.Error, OSError, UnicodeError) as error:
         raise InputError(f"{path}: cannot read this bag: {error}") from error
 
 

@@ -28,6 +28,7 @@ class Camera:
     distortion_model: str = "plumb_bob"
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "distortion", tuple(map(float, self.distortion)))  # a list could not be a cache key
         numbers = (self.fx, self.fy, self.cx, self.cy, *self.distortion)
         if not (all(map(math.isfinite, numbers)) and min(self.fx, self.fy) > 0):
             raise InputError("the calibration's K is zero, or K or D is not finite")

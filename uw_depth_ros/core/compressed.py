@@ -39,7 +39,7 @@ def decode(data: bytes, at_least: Size | None = None, upright: bool = False) -> 
         raise InputError(f"not a picture in a known format ({', '.join(_FORMATS)})") from error
     except InputError:
         raise
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, IndexError) as error:
         raise InputError(f"corrupt picture: {error}") from error
 
 

@@ -17,14 +17,14 @@ _COMPANIONS = (DEPTH_SUFFIX, PREVIEW_SUFFIX, ".water.png")
 _OPEN_WATER_MM = 65535
 
 
-def list_images(folder: Path) -> list[Path]:
+def list_images(folder: Path, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> list[Path]:
     """The pictures in and below a folder, frame2 before frame10, without companions or hidden files."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     images = [
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in IMAGE_SUFFIXES
+        if path.suffix.lower() in suffixes
         and not path.name.lower().endswith(_COMPANIONS)
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
@@ -43,6 +43,8 @@ def read_rgb(path: Path) -> RgbImage:
         return decode(path.read_bytes(), upright=True)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
 
 
 def write_rgb(path: Path, rgb: RgbImage) -> None:

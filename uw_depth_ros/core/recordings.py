@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import NoReturn
 
 import cv2
 
 from uw_depth_ros.core.frame import Frame
-from uw_depth_ros.core.image_files import list_images, read_rgb
+from uw_depth_ros.core.image_files import IMAGE_SUFFIXES, list_images, read_rgb
 from uw_depth_ros.errors import InputError
 
 # By suffix, because FFmpeg would also open a playlist, and with it the network.
@@ -28,24 +30,33 @@ def open_recording(path: Path, topic: str = "") -> Iterator[Frame]:
 
         return bag_frames(path, topic)
     if path.is_dir():
-        return (_picture(image, path) for image in list_images(path))
-    if path.suffix.lower() in _VIDEOS:
-        return _video_frames(path)
-    return iter([_picture(path, path.parent)])
+        return chain.from_iterable([_file_frames(file, path) for file in list_images(path, IMAGE_SUFFIXES | _VIDEOS)])
+    return _file_frames(path, path.parent)
 
 
-def _picture(path: Path, folder: Path) -> Frame:
-    return Frame(str(path.relative_to(folder).with_suffix("")), partial(read_rgb, path), path=path)
+def _file_frames(path: Path, folder: Path) -> Iterator[Frame]:
+    stem = str(path.relative_to(folder).with_suffix(""))
+    if path.suffix.lower() not in _VIDEOS:
+        yield Frame(stem, partial(read_rgb, path), path=path)
+        return
+    try:
+        yield from _video_frames(path, stem)
+    except InputError as error:
+        yield Frame(stem, partial(_fail, error), path=path)  # as one bad frame, so that a folder goes on
 
 
-def _video_frames(path: Path) -> Iterator[Frame]:
+def _fail(error: InputError) -> NoReturn:
+    raise error
+
+
+def _video_frames(path: Path, stem: str) -> Iterator[Frame]:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # its complaints name no file; ours do
     video = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
     try:
         declared, index = video.get(cv2.CAP_PROP_FRAME_COUNT), 0
         while (bgr := video.read()[1]) is not None:
             time_s = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            yield Frame(f"{path.stem}_{index:06d}", partial(cv2.cvtColor, bgr, cv2.COLOR_BGR2RGB), time_s)
+            yield Frame(f"{stem}_{index:06d}", partial(cv2.cvtColor, bgr, cv2.COLOR_BGR2RGB), time_s)
             index += 1
     finally:
         video.release()

@@ -5,18 +5,26 @@ import numpy as np
 
 from uw_depth_ros.core.encodings import RgbImage
 
-_GRID = (32, 24)
-_MIN_DETAIL = 0.6
-"""In grey levels. Coarse cells average out sensor noise, and the Laplacian ignores a lamp's smooth glow."""
+_VIEW, _GRID = (256, 192), (32, 24)
+_MIDDLE = np.s_[3:-3, 5:-5]
+"""Burned-in captions and black bars lie outside these cells."""
+_DARK = 32
+# In grey levels. Coarse cells average out most sensor noise, and the Laplacian ignores a lamp's smooth glow.
+_MIN_DETAIL = 0.5
+_MORE_THAN_NOISE = 4.0
 
 
 def blindness(view: RgbImage) -> str | None:
     """'black', 'saturated' or 'featureless' (silt, or open water alone); None for a picture with detail."""
-    grey = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    grey = cv2.resize(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), _VIEW).astype(np.float32)
     cells = cv2.resize(grey, _GRID, interpolation=cv2.INTER_AREA)
-    detail = np.abs(cv2.Laplacian(cells, -1)[1:-1, 1:-1]).ravel() / 4
     # The tenth strongest cell, so that a few specks of marine snow do not count as a scene.
-    if np.partition(detail, -10)[-10] >= _MIN_DETAIL:
+    detail = np.partition(np.abs(cv2.Laplacian(cells, -1)[_MIDDLE]).ravel(), -10)[-10] / 4
+    brightness = cells[_MIDDLE].mean()
+    # In the dark a camera turns up its gain, and then its noise has no such bound.
+    if detail >= _MORE_THAN_NOISE and brightness >= _DARK:
         return None
-    brightness = cells.mean()
-    return "black" if brightness < 16 else "saturated" if brightness > 240 else "featureless"
+    grain = float((grey - cv2.blur(grey, (5, 5))).std())
+    if detail >= max(_MIN_DETAIL, 0.55 * grain):
+        return None
+    return "black" if brightness < _DARK else "saturated" if brightness > 240 else "featureless"

@@ -97,7 +97,7 @@ class ReplayNode(Node):
                     rgb = frame.read()
                 except InputError as error:
                     problem = error
-                    if frame.path != path:
+                    if played or frame.path != path:
                         self.get_logger().warning(f"skipped {one_line(error)}", throttle_duration_sec=5.0)
                     continue
                 played = True

@@ -4,7 +4,7 @@ import itertools
 import threading
 
 import numpy as np
-from faults import fault, setting
+from faults import fault, path, setting
 
 live, streams = {}, {}
 _addresses = itertools.count(1)
@@ -78,6 +78,8 @@ class Allocation(bytearray):
 
     def free(self):
         require_context()
+        if fault("gpu_hung"):
+            path("blocked_in_free").touch()
         del live[self.address]
 
 

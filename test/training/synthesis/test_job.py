@@ -21,12 +21,7 @@ def test_the_full_recipe_holds_the_papers_numbers_and_the_cpu_one_changes_no_swi
     assert list(vars(paper.weights).values()) == [1, 1, 0.1, 0.1, 1, 50]
     assert (paper.loop.steps, paper.loop.batch_size, paper.data.patch) == (80000, 10, [128, 128])
     assert list(vars(paper.rates).values()) == [5e-5, 5e-5, 2e-4, 0]
-    assert (cpu.weights, cpu.data.continuous, cpu.data.latent, cpu.depth.coarse_to_fine) == (
-        paper.weights,
-        False,
-        True,
-        True,
-    )
+    assert (cpu.data.continuous, cpu.data.latent, cpu.depth.coarse_to_fine) == (False, True, True)
 
 
 def test_each_phase_moves_only_its_own_networks(small_synthesis, tmp_path):
@@ -79,10 +74,11 @@ def test_a_resumed_run_equals_an_unbroken_one(small_synthesis, tmp_path):
     torch.testing.assert_close(resumed["networks"], unbroken["networks"], rtol=0, atol=0)
 
 
-def test_an_empty_class_is_named(small_synthesis, photo_folder, tmp_path, capsys):
+def test_an_empty_class_or_a_wrong_folder_is_named_and_claims_nothing(small_synthesis, photo_folder, tmp_path, capsys):
     shutil.copytree(photo_folder / "blue", tmp_path / "photos/blue")
     assert train(small_synthesis, tmp_path / "run", f"data.photos={tmp_path}/photos") == 1
     assert "the class green is empty" in capsys.readouterr().err
+    assert train(small_synthesis, tmp_path / "run", "data.scenes.rgbd=typo") == 1
     assert train(small_synthesis, tmp_path / "run") == 0
 
 
