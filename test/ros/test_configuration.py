@@ -27,6 +27,10 @@ def test_the_manual_lists_each_parameter_as_declared(setting):
     assert row in (ROOT / "docs/node.md").read_text()
 
 
+def test_humble_gets_the_profile_under_the_name_that_it_reads():
+    assert dds_defaults({"ROS_DISTRO": "humble"})["FASTRTPS_DEFAULT_PROFILES_FILE"] == str(LARGE_MESSAGES)
+
+
 def test_a_users_own_profile_stands():
     assert dds_defaults({})[PROFILE] == str(LARGE_MESSAGES)
     assert PROFILE not in dds_defaults({"FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml"})

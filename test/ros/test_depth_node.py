@@ -133,7 +133,7 @@ def test_parameters_are_described_and_checked_while_running(rig):
 def test_a_bad_parameter_is_one_line_and_a_failure(graph, parameters, cause):
     node = graph.start("depth_node", parameters)
     assert node.process.wait(30) == 1
-    (line,) = (line for line in node.log.splitlines() if "FASTRTPS_DEFAULT_PROFILES_FILE" not in line)
+    (line,) = node.log.splitlines()
     assert cause in line
 
 

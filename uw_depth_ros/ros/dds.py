@@ -1,6 +1,7 @@
 """The environment variables that make Fast DDS carry video."""
 
 from collections.abc import Mapping
+from importlib.metadata import distributions
 from pathlib import Path
 
 LARGE_MESSAGES = Path(__file__).parent / "profiles" / "large_messages.xml"
@@ -24,5 +25,6 @@ def dds_defaults(environment: Mapping[str, str]) -> dict[str, str]:
 
 def profile_variables(profile: Path, environment: Mapping[str, str]) -> dict[str, str]:
     """Releases before Kilted read only the old name, and later ones warn about it."""
-    names = [_PROFILE] if environment.get("ROS_DISTRO", "") >= "kilted" else [_PROFILE, _OLD_PROFILE]
+    release = environment.get("ROS_DISTRO") or ("kilted" if any(distributions(name="ros-rclpy")) else "")
+    names = [_PROFILE] if release >= "kilted" else [_PROFILE, _OLD_PROFILE]
     return dict.fromkeys(names, str(profile))
