@@ -47,6 +47,7 @@ def render(terrain: Terrain, view: View, size: Size) -> tuple[RgbImage, np.ndarr
     # The grain slides with height, which hides the stretching of a top-down texture on steep faces.
     grain = _filtered(terrain.grain, (x + z) * 5, (y - z) * 5, pixel_m * 5)
     linear = _filtered(terrain.colour, x, y, pixel_m) * np.exp(grain)
+    linear[np.isinf(depth_m)] = 0.5
     rgb = (np.clip(linear, 0, 1) ** (1 / 2.2) * 255).astype(np.uint8)
     return rgb.reshape(size[1], size[0], 3), depth_m.reshape(size[1], size[0])
 
