@@ -15,6 +15,8 @@ JOBS = {
     "synthesis": "training.synthesis.job",
     "synthesise": "training.synthesis.dataset_job",
     "sheets": "training.synthesis.sheets_job",
+    "two-image": "training.two_image.job",
+    "adain-decoder": "training.two_image.decoder_job",
     "prepare": "training.prepare_job",
     "export": "training.export_job",
 }

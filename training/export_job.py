@@ -12,6 +12,7 @@ from training.depth import densenet, mobile
 from training.export import export_onnx
 from training.run import JobSettings, Run
 from training.synthesis import generator
+from training.two_image import pyramid
 from training.weight_files import Description, load_weights, save_weights
 from uw_depth_ros.backends import PRECISIONS
 from uw_depth_ros.backends.engine_cache import export_plan
@@ -23,6 +24,7 @@ _ARCHITECTURES: dict[str, Callable[..., Any]] = {
     mobile.ARCHITECTURE: lambda **shape: mobile.MobileDepth(mobile.MobileShape(**shape)),
     densenet.ARCHITECTURE: lambda **shape: densenet.DenseNetPair(densenet.DenseShape(**shape)),
     generator.ARCHITECTURE: lambda **shape: generator.Generator(generator.GeneratorShape(**shape)),
+    pyramid.ARCHITECTURE: lambda size, **shape: pyramid.Pyramid(pyramid.PyramidShape(**shape), size),
 }
 """Each makes a network that has a method `graph`."""
 

@@ -25,7 +25,8 @@ class Features(nn.Module):
         with fetching(settings.network):
             network = timm.create_model(settings.network, settings.pretrained).eval()
             self.extractor = create_feature_extractor(network, list(settings.layers))
+        self._levels = network.pretrained_cfg["mean"], network.pretrained_cfg["std"]
         self.eval().requires_grad_(False)
 
     def forward(self, signed: Tensor) -> list[Tensor]:
-        return list(self.extractor(imagenet_normalised(signed * 0.5 + 0.5)).values())
+        return list(self.extractor(imagenet_normalised(signed * 0.5 + 0.5, *self._levels)).values())

@@ -76,16 +76,17 @@ def one_cycle(peak: float, steps: int) -> Callable[[int], float]:
     return lambda step: peak * min(1, (step + 1) / (0.05 * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
 
 
-def train(task: Task, loop: LoopSettings, run: Run) -> None:
+def train(task: Task, loop: LoopSettings, run: Run, stage: str = "") -> None:
+    """A run of several stages names each, and each resumes from a checkpoint of its own."""
     fabric = run.fabric
     task.networks.to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     phases = task.phases()
     parts: dict[str, Stateful] = {"networks": task.networks, "precision": fabric.strategy.precision}
     parts |= {f"{phase.name} optimizer": phase.optimizer for phase in phases}
-    checkpoint = run.out / "checkpoint.pt"
+    checkpoint = run.out / stage / "checkpoint.pt"
     done = load_checkpoint(checkpoint, parts) if checkpoint.exists() else 0
     run.claim_folder()
-    board = SummaryWriter(str(run.out / "tensorboard"), purge_step=done + 1) if run.is_main else None
+    board = SummaryWriter(str(run.out / "tensorboard" / stage), purge_step=done + 1) if run.is_main else None
     batches = DataLoader(
         _Batches(task, loop.batch_size, run.settings.seed, fabric.global_rank),
         batch_size=None,
@@ -93,13 +94,13 @@ def train(task: Task, loop: LoopSettings, run: Run) -> None:
         num_workers=run.settings.machine.workers,
         pin_memory=fabric.device.type == "cuda",
     )
-    progress = tqdm(batches, run.recipe, loop.steps, initial=done, disable=not run.is_main, mininterval=2)
+    progress = tqdm(batches, stage or run.recipe, loop.steps, initial=done, disable=not run.is_main, mininterval=2)
     try:
         for step, host_batch in enumerate(progress, done + 1):
             torch.manual_seed(_stream(run.settings.seed, fabric.global_rank, step).generate_state(1)[0])
             batch = fabric.to_device(host_batch)
             task.networks.train()
-            losses = {name: loss for phase in phases for name, loss in _advance(phase, batch, step, fabric).items()}
+            losses = {name: loss for phase in phases for name, loss in advance(phase, batch, step, fabric).items()}
             if board is None:
                 continue
             last = step == loop.steps
@@ -124,7 +125,7 @@ def train(task: Task, loop: LoopSettings, run: Run) -> None:
     task.networks.eval()
 
 
-def _advance(phase: Phase, batch: Batch, step: int, fabric: Fabric) -> dict[str, float]:
+def advance(phase: Phase, batch: Batch, step: int, fabric: Fabric) -> dict[str, float]:
     weights = [weight for group in phase.optimizer.param_groups for weight in group["params"]]
     with fabric.autocast():
         losses = phase.losses(batch)

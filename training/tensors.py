@@ -1,5 +1,7 @@
 """Pictures between their stored form (uint8, channels last) and the networks' (float, channels first)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -7,7 +9,7 @@ from torch import Tensor
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.preview import colour_depth
 
-_IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 def to_unit(images: Tensor) -> Tensor:
@@ -15,9 +17,9 @@ def to_unit(images: Tensor) -> Tensor:
     return images.float().permute(0, 3, 1, 2) * (1 / 255)
 
 
-def imagenet_normalised(unit: Tensor) -> Tensor:
-    mean, std = (torch.tensor(values, device=unit.device)[:, None, None] for values in (_IMAGENET_MEAN, _IMAGENET_STD))
-    return (unit - mean) / std
+def imagenet_normalised(unit: Tensor, mean: Sequence[float] = _MEAN, std: Sequence[float] = _STD) -> Tensor:
+    offset, spread = (torch.tensor(values, device=unit.device)[:, None, None] for values in (mean, std))
+    return (unit - offset) / spread
 
 
 def depth_pictures(depth_m: Tensor) -> list[RgbImage]:
@@ -32,3 +34,8 @@ def to_signed(images: Tensor) -> Tensor:
 def to_pictures(signed: Tensor) -> Tensor:
     """The inverse of `to_signed`. The half is added because the cast truncates."""
     return (signed.float() * 127.5 + 128).clamp(0, 255).permute(0, 2, 3, 1).to(torch.uint8)
+
+
+def distance(first: Tensor, second: Tensor) -> Tensor:
+    """The mean L1 distance."""
+    return (first - second).abs().mean(dtype=torch.float32)

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -29,4 +30,24 @@ def small_synthesis(rgbd_folder, photo_folder):
             "features.layers=act1",
             "features.pretrained=false",
         ),
+    ]
+
+
+@pytest.fixture(scope="session")
+def small_decoder():
+    encoder = ("network=resnet10t", "layers=act1", "pretrained=false")
+    settings = ("network.widths=4", "network.repeats=1", "crop_px=32", "loop.steps=2", "loop.batch_size=2")
+    return [*(f"decoder.network.encoder.{each}" for each in encoder), *(f"decoder.{each}" for each in settings)]
+
+
+@pytest.fixture(scope="session")
+def small_two_image(tmp_path_factory, rgb, small_decoder):
+    """The same for framework 2, from a wide colour picture to a tall grey one. The run trains its own decoder."""
+    folder = tmp_path_factory.mktemp("pair")
+    write_rgb(folder / "wreck.png", rgb)
+    cv2.imwrite(str(folder / "sonar.png"), np.random.default_rng(0).integers(120, 250, (70, 33), np.uint8))
+    return [
+        *(f"source={folder}/wreck.png", f"target={folder}/sonar.png", "decoder_weights=", *small_decoder),
+        *("pyramid.channels=8,8", "pyramid.coarsest_px=32", "pyramid.finest_px=48", "loop.steps=2"),
+        *("sifid.network=resnet10t", "sifid.layers=act1", "sifid.pretrained=false"),
     ]

@@ -15,12 +15,14 @@ PRODUCTS = {
     "synthesis": ["translator.onnx", "class_by_latent.png", "samples.png"],
     "synthesise": ["rgbd/000001.depth.png"],
     "sheets": ["class_by_latent.png", "blue_to_green.png"],
+    "two-image": ["translated.png", "reconstructed.png", "scales.png", "metrics.json", "two_image.onnx"],
+    "adain-decoder": ["adain.safetensors"],
 }
 RECIPES = [name for name in shipped_recipes() if load_recipe(name).job != "prepare"]  # test_prepare.py has those
 
 
 @pytest.fixture(scope="module")
-def small(tmp_path_factory, rgbd_folder, photo_folder, small_synthesis):
+def small(tmp_path_factory, rgbd_folder, photo_folder, small_synthesis, small_two_image, small_decoder):
     """For each job, overrides that take seconds and download nothing."""
     folder = tmp_path_factory.mktemp("small")
     config = Dinov2Config(hidden_size=16, num_hidden_layers=2, num_attention_heads=2, image_size=56)
@@ -38,6 +40,8 @@ def small(tmp_path_factory, rgbd_folder, photo_folder, small_synthesis):
         "synthesis": small_synthesis,
         "fine-tune": [f"start={folder}/paper", f"data.target={photo_folder}"],
         "synthesise": [*scenes, "count=2"],
+        "two-image": small_two_image,
+        "adain-decoder": [*small_decoder, f"photos={photo_folder}"],
     }
 
 

@@ -30,12 +30,18 @@ def _measure_one(translator: Translator, rgb: RgbImage, depth_m: np.ndarray, gre
     return {
         "class: shift of blue minus green": _blueness(blue) - _blueness(green),
         "latent: change from -1 to +1": _change(translated(Style(greenness, 1)), translated(Style(greenness, -1))),
-        "edge correlation": np.corrcoef(_edges(plain).ravel(), _edges(rgb).ravel())[0, 1],
+        "edge correlation": edge_correlation(plain, rgb),
         "checkerboard amplitude": _checkerboard(plain - rgb),
         "contrast kept, far half over near half": (gained[far].sum() / given[far].sum())
         / (gained[~far].sum() / given[~far].sum()),
         "depth: change when reversed": _change(plain, translated(style, reversed_m)),
     }
+
+
+def edge_correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """0 where either picture has no edges."""
+    edges = _edges(first).ravel(), _edges(second).ravel()
+    return float(np.corrcoef(*edges)[0, 1]) if all(np.ptp(each) for each in edges) else 0.0
 
 
 def _blueness(picture: np.ndarray) -> float:

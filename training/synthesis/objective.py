@@ -10,6 +10,7 @@ from torch.nn import functional
 from training.loop import Batch, Losses
 from training.synthesis.discriminators import WaterDiscriminator
 from training.synthesis.generator import Generator
+from training.tensors import distance
 
 
 @dataclass
@@ -31,11 +32,6 @@ class Weights:
 def least_squares(scores: Tensor, target: float) -> Tensor:
     """Equations 1 and 2."""
     return (scores.float() - target).square().mean()
-
-
-def distance(first: Tensor, second: Tensor) -> Tensor:
-    """The mean L1 distance of equations 3, 7 and 8."""
-    return (first - second).abs().mean(dtype=torch.float32)
 
 
 def water_class(logits: Tensor, shares: Tensor) -> Tensor:

@@ -1,7 +1,7 @@
 """A model: one fixed-shape ONNX file that describes itself in its metadata."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,11 +42,13 @@ class Model:
     def sha256(self) -> str:
         return hashlib.sha256(self.graph).hexdigest()
 
-    def require(self, kind: str, inputs: set[str], outputs: set[str]) -> None:
+    def require(self, kind: str, inputs: Sequence[set[str]], outputs: set[str]) -> None:
+        """The model must take one of these sets of inputs."""
         if self.metadata["kind"] != kind:
             raise InputError(f"{self.path}: this is a {self.metadata['kind']} model, not a {kind} model")
-        if inputs != set(self.input_shapes):
-            raise InputError(f"{self.path}: the inputs of a {kind} model are {', '.join(sorted(inputs))}")
+        if set(self.input_shapes) not in inputs:
+            choices = "; or ".join(", ".join(sorted(names)) for names in inputs)
+            raise InputError(f"{self.path}: the inputs of a {kind} model are {choices}")
         if missing := outputs - set(self.output_names):
             raise InputError(f"{self.path}: the model has no output named {min(missing)}")
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,7 +26,7 @@ class ModelRunner:
         threads: int,
         precision: str,
         kind: str,
-        inputs: set[str],
+        inputs: Sequence[set[str]],
         outputs: set[str],
     ) -> None:
         cpu = OnnxRuntimeBackend(model, threads)

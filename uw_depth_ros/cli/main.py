@@ -33,8 +33,8 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--camera", type=Path, metavar="YAML", help="a camera_calibration file, to undo the lens")
 
     translate = command("translate", "Write STEM.png for each frame, as if through other water.", model="translator")
-    translate.add_argument("--water", choices=("blue", "green"), default="blue")
-    translate.add_argument("--latent", type=float, default=0.0, metavar="Z", help="the free style code, from -1 to 1")
+    translate.add_argument("--water", choices=("blue", "green"), help="default: blue")
+    translate.add_argument("--latent", type=float, metavar="Z", help="the free style code, from -1 to 1")
     translate.add_argument("--depth-model", default="flight", metavar="M", help="for pictures with no STEM.depth.png")
 
     for batch in (predict, translate):

@@ -17,13 +17,15 @@ from uw_depth_ros.errors import InputError
 
 
 def run(options: Namespace) -> int:
-    style = Style(WATERS.index(options.water), options.latent)
+    style = Style(WATERS.index(options.water or "blue"), options.latent or 0.0)
     machine = (options.backend, options.threads, options.precision)
     folders = [path for path in options.inputs if path.is_dir()]
     originals = {
         each.resolve() for each in (*options.inputs, *(png for path in folders for png in path.rglob("*.png")))
     }
     with Translator(options.model, *machine) as translator, DepthEstimator(options.depth_model, *machine) as estimator:
+        if not translator.takes_style and (options.water or options.latent is not None):
+            raise InputError(f"{options.model} has one look, learned from two pictures: leave out --water and --latent")
         write = partial(_write, translator, estimator, style, originals)
         return for_each_frame(options.inputs, options.topic, options.out, write)
 
@@ -35,8 +37,8 @@ def _write(
     if path.resolve() in originals:
         raise InputError(f"{path} is an input, and would be replaced: choose another --out")
     rgb = frame.read()
-    depth_m = _depth(frame, rgb, estimator)
-    if np.isnan(depth_m).all():
+    depth_m = _depth(frame, rgb, estimator) if translator.takes_style else None
+    if depth_m is not None and np.isnan(depth_m).all():
         raise InputError(f"{frame.path or frame.stem}: the picture shows nothing, so its depth is unknown")
     write_rgb(path, translator.translate(rgb, depth_m, style))
 

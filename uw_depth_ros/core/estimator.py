@@ -40,7 +40,7 @@ class DepthEstimator(ModelRunner):
     def __init__(
         self, model: str | Path = "flight", backend: str = "auto", threads: int = 1, precision: str = "fp16"
     ) -> None:
-        super().__init__(model, backend, threads, precision, "depth", {"image"}, {"coarse", "fine"})
+        super().__init__(model, backend, threads, precision, "depth", [{"image"}], {"coarse", "fine"})
 
     def estimate(self, rgb: RgbImage, camera: Camera | None = None) -> Depth:
         warp = warp_for(camera, size_of(rgb), self.model.size)
