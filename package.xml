@@ -16,6 +16,7 @@
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_ros</exec_depend>
 
   <!-- scripts/setup adds ONNX Runtime and rosbags from PyPI, held to the system's NumPy. -->

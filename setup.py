@@ -37,6 +37,7 @@ setup(
         "console_scripts": [
             f"depth_node = {NAME}.ros.depth_node:main",
             f"replay_node = {NAME}.ros.replay_node:main",
+            f"dvl_range_node = {NAME}.ros.dvl_range_node:main",
             f"view_frame_node = {NAME}.ros.view_frame_node:main",
             f"uw-depth = {NAME}.cli.main:main",
             "uw-train = training.cli:main",

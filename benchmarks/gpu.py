@@ -17,8 +17,8 @@ from uw_depth_ros.backends.model_file import SHIPPED, probe_inputs
 from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
 from uw_depth_ros.backends.selection import select_backend
 from uw_depth_ros.backends.verified_engine import difference
-from uw_depth_ros.cli.table import markdown_table
 from uw_depth_ros.cli.timing import time_side_by_side
+from uw_depth_ros.core.table import markdown_table
 from uw_depth_ros.errors import exit_status
 
 _HEADINGS = ("model", "engine", "median difference", "engine ms", "torch fp16 ms", "x", "Depth Anything fp16 ms", "x")

@@ -9,9 +9,10 @@ import psutil
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
 from std_msgs.msg import Header
 
-from training.data.seabed import DIVE_FOV_DEG, dive
+from training.data.dives import DIVE_FOV_DEG, dive
 from uw_depth_ros.core.camera import Camera
-from uw_depth_ros.ros.conversions import image_message, info_message, jpeg_message, stamp_ns
+from uw_depth_ros.core.sensor_messages import stamp_ns
+from uw_depth_ros.ros.conversions import image_message, info_message, jpeg_message
 from uw_depth_ros.ros.private_graph import PrivateGraph
 
 _OUTPUTS = {"coarse/image": Image, "fine/image": Image, "fine/points": PointCloud2}

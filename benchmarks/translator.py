@@ -21,9 +21,9 @@ from training.synthesis.measures import Scene, measure
 from training.tensors import imagenet_normalised, to_pictures, to_signed, to_unit
 from training.weight_files import load_weights
 from uw_depth_ros import DepthEstimator
-from uw_depth_ros.cli.table import markdown_table
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.image_files import list_images, read_rgb, read_rgbd
+from uw_depth_ros.core.table import markdown_table
 from uw_depth_ros.core.translator import Style, Translator
 
 _HELD_OUT = 49

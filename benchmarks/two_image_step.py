@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from training.data.seabed import dive
+from training.data.dives import dive
 from training.loop import Batch, Losses, Phase, advance
 from training.recipe import SHIPPED_WEIGHTS, load_recipe
 from training.run import Machine, Run
@@ -19,7 +19,7 @@ from training.two_image.adain import StyleTransfer
 from training.two_image.job import Domain, Settings
 from training.two_image.networks import Cbam
 from training.two_image.scale_task import ScaleTask
-from uw_depth_ros.cli.table import markdown_table
+from uw_depth_ros.core.table import markdown_table
 
 
 def textbook_cbam(cbam: Cbam, features: Tensor) -> Tensor:

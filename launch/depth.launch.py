@@ -21,6 +21,8 @@ SHARE = Path(__file__).parent.parent
 ARGUMENTS = {
     "image_topic": ("/camera/image_raw", "The camera's image topic."),
     "camera_info_topic": ("", "Its CameraInfo topic, if that is not beside the image topic."),
+    "range_topic": ("", "The sensor_msgs/Range topic, read if range_sensor is forward or down."),
+    "sparse_points_topic": ("", "A PointCloud2 topic in the camera's optical frame."),
     "namespace": ("", "One for each camera."),
     "params_file": (str(SHARE / "config" / "depth.yaml"), "Parameters. A launch argument overrides the file."),
     "use_sim_time": ("", "Follow /clock."),
@@ -52,9 +54,8 @@ def _nodes(context: LaunchContext) -> list[Action]:
     params_file = Path(given["params_file"]).expanduser()
     if not params_file.is_file():  # launch_ros would only warn, and fly on the defaults
         raise FileNotFoundError(f"params_file {params_file}: no such file")
-    remappings = [("image", given["image_topic"])]
-    if given["camera_info_topic"]:
-        remappings.append(("camera_info", given["camera_info_topic"]))
+    inputs = ("image", "camera_info", "range", "sparse_points")
+    remappings = [(name, given[f"{name}_topic"]) for name in inputs if given[f"{name}_topic"]]
 
     def node(executable: str, name: str, parameters: list) -> Node:
         return Node(
@@ -69,16 +70,18 @@ def _nodes(context: LaunchContext) -> list[Action]:
             on_exit=_stop_all,
         )
 
-    is_text = {each.name: isinstance(each.default, str) for each in fields(DepthSettings)} | {"use_sim_time": False}
-    overrides = {
-        name: _text(given[name]) if is_text[name] else yaml.safe_load(given[name]) for name in is_text if given[name]
-    }
+    kinds = {each.name: type(each.default) for each in fields(DepthSettings)} | {"use_sim_time": bool}
+    overrides = {name: _value(given[name], kind) for name, kind in kinds.items() if given[name]}
     nodes = [node("depth_node", "uw_depth", [params_file, overrides])]
     if given["replay"]:
         nodes.append(
             node("replay_node", "replay", [{"path": _text(given["replay"]), "topic": _text(given["replay_topic"])}])
         )
     return nodes
+
+
+def _value(typed: str, kind: type) -> object:
+    return _text(typed) if kind is str or (kind is tuple and not typed.startswith("[")) else yaml.safe_load(typed)
 
 
 def _text(value: str) -> ParameterValue:

@@ -14,14 +14,14 @@ import cv2
 import numpy as np
 from sensor_msgs.msg import Image, PointCloud2
 
-from training.data.seabed import DIVE_FOV_DEG, dive
+from training.data.dives import DIVE_FOV_DEG, dive
 from uw_depth_ros.core.cloud import write_ply
 from uw_depth_ros.core.encodings import RgbImage, raw_to_rgb
 from uw_depth_ros.core.image_files import write_rgb
 from uw_depth_ros.core.preview import colour_depth, contact_sheet
 from uw_depth_ros.core.recordings import open_recording
+from uw_depth_ros.core.sensor_messages import stamp_ns
 from uw_depth_ros.errors import InputError, exit_status
-from uw_depth_ros.ros.conversions import stamp_ns
 from uw_depth_ros.ros.private_graph import Child, PrivateGraph
 
 _PANEL_WIDTH = 512
@@ -147,7 +147,7 @@ def _lens(options: argparse.Namespace, calibrated: bool) -> tuple[float, str]:
 def _demo(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         path = options.path or _render_dive(Path(scratch))
-        frames = open_recording(path, options.topic)
+        frames = open_recording(path, {"image": options.topic})
         first = next(frames)
         # A few pictures are repeated for a moment, since they would be over before there is a rate.
         still = next(islice(frames, _FEW_FRAMES, None), None) is None

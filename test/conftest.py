@@ -3,9 +3,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
-from training.data.seabed import dive, random_scenes
+from training.data.dives import dive
+from training.data.seabed import random_scenes
 from uw_depth_ros import DepthEstimator
 from uw_depth_ros.backends.gpu import load_gpu
 from uw_depth_ros.backends.tensorrt_library import load_tensorrt
@@ -51,6 +53,21 @@ def engine_cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
     return folder / "uw_depth_ros"
+
+
+@pytest.fixture(scope="session")
+def grey_translator(tmp_path_factory):
+    """A model of framework 2's kind, which turns any picture grey."""
+    text = """
+        <ir_version: 8, opset_import: ["" : 17], metadata_props: ["kind": "translator", "format_version": "1"]>
+        grey (uint8[1, 30, 40, 3] image) => (uint8[1, 30, 40, 3] translated) {
+            levels = Cast<to = 1>(image)
+            mean = ReduceMean<axes = [3]>(levels)
+            three = Concat<axis = 3>(mean, mean, mean)
+            translated = Cast<to = 2>(three)
+        }"""
+    onnx.save(onnx.parser.parse_model(text), path := tmp_path_factory.mktemp("models") / "grey.onnx")
+    return path
 
 
 @pytest.fixture

@@ -29,6 +29,7 @@ class Rig:
         self.camera = graph.node.create_publisher(kind, f"{namespace}/cam/image_raw{suffix}", qos)
         self._infos = graph.node.create_publisher(CameraInfo, f"{namespace}/cam/camera_info", qos)
         self.info = None
+        self._beside = {}
         self._reports = graph.collect(DiagnosticArray, "/diagnostics")
         topics = {f"{level}/{name}": kind for level in ("coarse", "fine") for name, kind in OUTPUTS.items()}
         topics["preview/compressed"] = CompressedImage
@@ -42,7 +43,27 @@ class Rig:
             self._infos.publish(self.info)
         self._sent += 1
         message.header.stamp.sec = self._sent
+        for publisher, other in self._beside.values():
+            if other is not None:
+                getattr(other, "header", Header()).stamp.sec = self._sent
+                publisher.publish(other)
         self.camera.publish(message)
+
+    def beside(self, topic, message):
+        """From now on, send this with every frame and with its stamp. None ends that."""
+        if topic not in self._beside:
+            self._beside[topic] = self.graph.node.create_publisher(type(message), f"{self.namespace}/{topic}", 10), None
+        self._beside[topic] = self._beside[topic][0], message
+
+    def listen(self, name, kind, qos=10):
+        self.seen[name] = self.graph.collect(kind, f"{self.namespace}/uw_depth/{name}", qos)
+
+    def until(self, message, output, condition):
+        """Send the frame until the output meets the condition."""
+        for _ in range(100):
+            if condition(answer := self.ask(message, output)[0]):
+                return answer
+        raise AssertionError(f"{output} never met the condition:\n{self.node.log}")
 
     def ask(self, message, *outputs):
         """Send the frame until it comes back on all these outputs, and return their messages."""

@@ -17,6 +17,7 @@ JOBS = {
     "sheets": "training.synthesis.sheets_job",
     "two-image": "training.two_image.job",
     "adain-decoder": "training.two_image.decoder_job",
+    "adapt": "training.adapt.job",
     "prepare": "training.prepare_job",
     "export": "training.export_job",
 }

@@ -56,6 +56,10 @@ def resized(rgb: RgbImage, depth_m: np.ndarray, size: Size) -> tuple[RgbImage, n
     return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), depth_m.astype(np.float16)
 
 
+def within_sight(depth_m: np.ndarray, typical_m: float) -> np.ndarray:
+    return np.minimum(depth_m, _FARTHEST * typical_m)
+
+
 class Scenes:
     def __init__(self, settings: SceneSettings, size: Size, run: Run, photos: Sequence[RgbImage] = ()) -> None:
         """`photos` lend their textures to the rendered seabeds."""
@@ -74,6 +78,9 @@ class Scenes:
             names.append(f"rendered seabed ({settings.rendered})")
         self.description = ", ".join(names)
 
+    def __len__(self) -> int:
+        return sum(len(images) for images, _ in self._sources)
+
     def draw_in_air(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
         images, depths = self._sources[-1 if rng.uniform() < self._rendered_share else 0]
         index = rng.integers(len(images))
@@ -84,4 +91,4 @@ class Scenes:
         rgb, depth_m = self.draw_in_air(rng)
         typical_m = typical_depth(depth_m)
         water = random_water(rng, typical_m)
-        return submerge(rgb, depth_m, water, rng), np.minimum(depth_m, min(water.visibility_m, _FARTHEST * typical_m))
+        return submerge(rgb, depth_m, water, rng), np.minimum(within_sight(depth_m, typical_m), water.visibility_m)

@@ -91,3 +91,13 @@ def test_a_bad_calibration_file_names_its_fault(tmp_path, old, new, cause):
     (tmp_path / "a.yaml").write_text(CALIBRATION.replace(old, new))
     with pytest.raises(InputError, match=f"a.yaml: .*{cause}"):
         read_calibration(tmp_path / "a.yaml")
+
+
+@pytest.mark.parametrize("distortion", [(), (-0.2, 0.04, 0, 0)])
+def test_a_flat_port_bends_rays_by_snells_law(distortion):
+    in_air, behind_port = (Camera(640, 480, 400, 400, 319.5, 239.5, distortion, flat_port=on) for on in (False, True))
+    pixels = np.random.default_rng(0).uniform((0, 0), (640, 480), (50, 2))
+    air, water = (np.sin(np.arctan(np.linalg.norm(each.unproject(pixels), axis=1))) for each in (in_air, behind_port))
+    np.testing.assert_allclose(air / water, 1.335, rtol=1e-3)
+    np.testing.assert_allclose(behind_port.project(behind_port.unproject(pixels)), pixels, atol=0.05)
+    assert Warp(behind_port, (640, 480), (256, 192)).pinhole.fx > 1.3 * Warp(in_air, (640, 480), (256, 192)).pinhole.fx

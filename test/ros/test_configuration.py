@@ -1,4 +1,4 @@
-from dataclasses import asdict, fields
+from dataclasses import fields
 from xml.etree import ElementTree
 
 import cv2
@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 import yaml
 
+from uw_depth_ros.core.parameters import read_parameters
 from uw_depth_ros.ros.dds import LARGE_MESSAGES, SHARED_MEMORY_ONLY, dds_defaults
 from uw_depth_ros.ros.depth_settings import DepthSettings
+from uw_depth_ros.ros.dvl_range_node import DvlSettings
 from uw_depth_ros.ros.replay_node import ReplaySettings
 
 from rig import frame
@@ -17,14 +19,17 @@ PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE"
 
 
 def test_the_parameter_file_holds_the_defaults():
-    assert yaml.safe_load((ROOT / "config/depth.yaml").read_text())["/**"]["ros__parameters"] == asdict(DepthSettings())
+    assert read_parameters(ROOT / "config/depth.yaml", DepthSettings()) == DepthSettings()
+    assert all(f" {each.name}: " in (ROOT / "config/depth.yaml").read_text() for each in fields(DepthSettings))
 
 
-@pytest.mark.parametrize("setting", fields(DepthSettings) + fields(ReplaySettings), ids=lambda setting: setting.name)
+@pytest.mark.parametrize(
+    "setting", sum(map(fields, (DepthSettings, ReplaySettings, DvlSettings)), ()), ids=lambda setting: setting.name
+)
 def test_the_manual_lists_each_parameter_as_declared(setting):
     rule, default = setting.metadata["rule"], yaml.safe_dump(setting.default).splitlines()[0]
     row = f"| `{setting.name}` | `{default}` | {rule.constraint} | {'yes' if rule.live else 'no'} | {rule.help} |"
-    assert row in (ROOT / "docs/node.md").read_text()
+    assert row in (ROOT / "docs/parameters.md").read_text()
 
 
 def test_humble_gets_the_profile_under_the_name_that_it_reads():
@@ -65,4 +70,4 @@ def test_rviz_gets_an_upright_frame_below_the_cameras(rig, graph, namespace, tmp
 
     displays = yaml.safe_load((ROOT / "config/depth.rviz").read_text())["Visualization Manager"]["Displays"]
     topics = [f"{namespace}/{display['Topic']['Value']}" for display in displays if "Topic" in display]
-    assert [graph.node.count_publishers(topic) for topic in topics] == [1] * 4
+    assert [graph.node.count_publishers(topic) for topic in topics] == [1] * 5

@@ -1,8 +1,11 @@
 import cv2
 import numpy as np
 import pytest
+from transformers import Dinov2Config, Dinov2Model
 
+from training.cli import main
 from training.data.water import random_water, submerge
+from uw_depth_ros.cli.main import main as uw_depth
 from uw_depth_ros.core.image_files import list_images, read_rgbd, write_rgb
 
 
@@ -50,4 +53,33 @@ def small_two_image(tmp_path_factory, rgb, small_decoder):
         *(f"source={folder}/wreck.png", f"target={folder}/sonar.png", "decoder_weights=", *small_decoder),
         *("pyramid.channels=8,8", "pyramid.coarsest_px=32", "pyramid.finest_px=48", "loop.steps=2"),
         *("sifid.network=resnet10t", "sifid.layers=act1", "sifid.pretrained=false"),
+    ]
+
+
+@pytest.fixture(scope="session")
+def small_teacher(tmp_path_factory, rgbd_folder):
+    """The teacher's overrides, and the weights that they give."""
+    folder = tmp_path_factory.mktemp("teacher")
+    config = Dinov2Config(hidden_size=16, num_hidden_layers=2, num_attention_heads=2, image_size=56)
+    Dinov2Model(config).save_pretrained(folder / "vit")
+    overrides = ["loop.steps=3", "loop.batch_size=2", f"scenes.rgbd={rgbd_folder}", "scenes.rendered=2", "samples=5"]
+    overrides += [f"network.backbone={folder}/vit", "network.layers=1,2", "network.width=56", "network.height=42"]
+    assert main(["teacher", *overrides, "--out", str(folder)]) == 0
+    return overrides, folder / "teacher.safetensors"
+
+
+@pytest.fixture(scope="session")
+def small_adapt(tmp_path_factory, photo_folder, small_teacher):
+    captures = tmp_path_factory.mktemp("captures")
+    assert uw_depth(["augment", str(photo_folder / "blue"), "--out", str(captures), "--min-free-mb", "0"]) == 0
+    features = "features.network=resnet10t,features.layers=act1,features.pretrained=false"
+    return [
+        *(
+            f"dataset={captures}",
+            f"teacher={small_teacher[1]}",
+            "loop.steps=2",
+            "loop.batch_size=2",
+            "scenes.rendered=2",
+        ),
+        f"fine_tune=loop.steps=1,data.scenes.rendered=2,{features}",
     ]

@@ -1,7 +1,6 @@
 """A few steps of each shipped recipe, from pictures to the files that it promises."""
 
 import pytest
-from transformers import Dinov2Config, Dinov2Model
 
 from training.cli import main
 from training.recipe import load_recipe, shipped_recipes
@@ -16,23 +15,29 @@ PRODUCTS = {
     "synthesise": ["rgbd/000001.depth.png"],
     "sheets": ["class_by_latent.png", "blue_to_green.png"],
     "two-image": ["translated.png", "reconstructed.png", "scales.png", "metrics.json", "two_image.onnx"],
+    "adapt": ["adapted.onnx", "report.json", "translator/translator.onnx"],
     "adain-decoder": ["adain.safetensors"],
 }
 RECIPES = [name for name in shipped_recipes() if load_recipe(name).job != "prepare"]  # test_prepare.py has those
 
 
 @pytest.fixture(scope="module")
-def small(tmp_path_factory, rgbd_folder, photo_folder, small_synthesis, small_two_image, small_decoder):
+def small(
+    tmp_path_factory,
+    rgbd_folder,
+    photo_folder,
+    small_synthesis,
+    small_two_image,
+    small_decoder,
+    small_teacher,
+    small_adapt,
+):
     """For each job, overrides that take seconds and download nothing."""
     folder = tmp_path_factory.mktemp("small")
-    config = Dinov2Config(hidden_size=16, num_hidden_layers=2, num_attention_heads=2, image_size=56)
-    Dinov2Model(config).save_pretrained(folder / "vit")
     loop = ["loop.steps=3", "loop.batch_size=2"]
     scenes = [f"scenes.rgbd={rgbd_folder}", "scenes.rendered=2"]
-    teacher = [*loop, *scenes, "samples=5", f"network.backbone={folder}/vit", "network.layers=1,2"]
-    teacher += ["network.width=56", "network.height=42"]
-    assert main(["teacher", *teacher, "--out", str(folder)]) == 0
-    distil = [*loop, *scenes, f"teacher={folder}/teacher.safetensors", f"photos={rgbd_folder}", "pretrained=false"]
+    teacher, taught = small_teacher
+    distil = [*loop, *scenes, f"teacher={taught}", f"photos={rgbd_folder}", "pretrained=false"]
     assert main(["paper-cpu", *small_synthesis, "--out", str(folder / "paper")]) == 0
     return {
         "teacher": teacher,
@@ -40,6 +45,7 @@ def small(tmp_path_factory, rgbd_folder, photo_folder, small_synthesis, small_tw
         "synthesis": small_synthesis,
         "fine-tune": [f"start={folder}/paper", f"data.target={photo_folder}"],
         "synthesise": [*scenes, "count=2"],
+        "adapt": small_adapt,
         "two-image": small_two_image,
         "adain-decoder": [*small_decoder, f"photos={photo_folder}"],
     }

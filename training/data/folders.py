@@ -1,8 +1,10 @@
 """Training folders: photos, and RGB-D pairs of NAME.jpg with NAME.depth.png."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from uw_depth_ros.core.dataset import is_captured
 from uw_depth_ros.core.image_files import depth_path, list_images
 from uw_depth_ros.errors import InputError
 
@@ -27,5 +29,5 @@ def list_rgbd(folders: Sequence[str]) -> list[Path]:
 
 def describe(paths: Sequence[Path]) -> str:
     """Such as 'nyu_v2 (1449), middlebury (37)': for a model's metadata, so it holds no local path."""
-    names = [path.parent.name for path in paths]
-    return ", ".join(f"{name} ({names.count(name)})" for name in dict.fromkeys(names))
+    names = Counter("model-labelled captures" if is_captured(path) else path.parent.name for path in paths)
+    return ", ".join(f"{name} ({count})" for name, count in names.items())

@@ -7,12 +7,10 @@ import cv2
 import numpy as np
 
 from training.data.terrain import CELL_M, Terrain, random_terrain
-from training.data.water import Water, submerge
 from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.encodings import RgbImage
 
 HORIZON_M = 30.0
-DIVE_FOV_DEG = 75.0
 _VIEWS_PER_TERRAIN = 8
 
 
@@ -24,7 +22,7 @@ class View:
     yaw_deg: float
     pitch_deg: float
     roll_deg: float = 0.0
-    horizontal_fov_deg: float = DIVE_FOV_DEG
+    horizontal_fov_deg: float = 75.0
 
     def rays(self, size: Size) -> np.ndarray:
         """3 x pixels, in the world's frame, scaled so that one unit along a ray is one metre of depth."""
@@ -35,6 +33,9 @@ class View:
         for turn in np.diag(np.radians([self.roll_deg, self.pitch_deg, self.yaw_deg])):
             rays = cv2.Rodrigues(turn)[0] @ rays
         return rays.astype(np.float32)
+
+    def depth_m(self, terrain: Terrain, size: Size) -> np.ndarray:
+        return _trace(terrain.height_m, np.array(self.position_m, np.float32)[:, None], self.rays(size))
 
 
 def render(terrain: Terrain, view: View, size: Size) -> tuple[RgbImage, np.ndarray]:
@@ -62,24 +63,12 @@ def random_scenes(
         x, y = rng.uniform(0, 16, 2)
         altitude_m = np.exp(rng.uniform(np.log(0.4), np.log(3)))
         pitch_deg = rng.uniform(8, 50) if rng.uniform() < 0.7 else rng.uniform(50, 90)
-        position_m = (x, y, _highest_near(terrain, x, y) + altitude_m)
+        position_m = (x, y, highest_near(terrain, x, y) + altitude_m)
         view = View(position_m, rng.uniform(0, 360), pitch_deg, rng.normal(0, 6), rng.uniform(45, 90))
         yield render(terrain, view, size)
 
 
-def dive(frames: int, size: Size, seed: int = 6) -> Iterator[tuple[RgbImage, np.ndarray]]:
-    """A steady swim through blue water, 2 cm a frame, seen through a lens of DIVE_FOV_DEG."""
-    rng = np.random.default_rng(seed)
-    terrain = random_terrain(rng)
-    water = Water(np.array([0.42, 0.2, 0.18]), 0.2, np.array([0.02, 0.17, 0.27]), np.array([0.7, 1, 1]), 0, 0.25)
-    path_m = 0.02 * np.arange(frames)
-    level_m = max(_highest_near(terrain, x, 0) for x in path_m) + 0.7
-    for x in path_m:
-        rgb, depth_m = render(terrain, View((x, 0, level_m), 8 * np.sin(1.5 * x), 27, 2 * np.sin(2 * x)), size)
-        yield submerge(rgb, depth_m, water, rng), depth_m
-
-
-def _highest_near(terrain: Terrain, x: float, y: float) -> float:
+def highest_near(terrain: Terrain, x: float, y: float) -> float:
     east, north = np.meshgrid(*[np.linspace(-0.3, 0.3, 7)] * 2)
     return float(_sample(terrain.height_m, x + east.ravel(), y + north.ravel()).max())
 

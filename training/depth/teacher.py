@@ -80,3 +80,7 @@ class Teacher(nn.Module):
         """Metres: the geometric mean of the answers for a picture and for its mirror image."""
         straight, mirrored = self.head(self.backbone(torch.cat([images, images.flip(2)]))).float().chunk(2)
         return ((straight + mirrored.flip(3)) / 2).exp()
+
+
+def open_teacher(name: str) -> Teacher:
+    return Teacher(Path(name).expanduser())

@@ -52,14 +52,16 @@ class DataSettings:
 
 
 class SynthesisData:
-    def __init__(self, settings: DataSettings, run: Run) -> None:
+    def __init__(self, settings: DataSettings, run: Run, target: np.ndarray | None = None) -> None:
         self._settings = settings
         self._size: Size = (settings.size[0], settings.size[1])
         settings.scenes.pairs()  # a wrong folder is named before any slow work
         if settings.target:
-            self._photos = _target_frames(Path(settings.target).expanduser(), stored_size(self._size))
+            target = _target_frames(Path(settings.target).expanduser(), stored_size(self._size))
+        if target is not None:
+            self._photos = target
             self._labels = np.zeros((len(self._photos), 2), np.float32)
-            source = f"{Path(settings.target).name} ({len(self._photos)})"
+            source = f"{Path(settings.target).name or 'captures'} ({len(self._photos)})"
         else:
             paths = list_photos(settings.photos)
             rows = _classed(paths, stored_size(self._size))
@@ -73,7 +75,7 @@ class SynthesisData:
         self._groups = [np.flatnonzero(member) for member in (*self._labels.T, ~self._labels.any(axis=1))]
         share = settings.labelled_share
         chances = np.array([share / 2, share / 2, 1 - share]) * [len(group) > 0 for group in self._groups]
-        self._chances = np.array([0, 0, 1]) if settings.target else chances / chances.sum()
+        self._chances = np.array([0, 0, 1]) if target is not None else chances / chances.sum()
         self._scenes = Scenes(settings.scenes, self._size, run, list(self._photos))
         self.description = f"RGB-D: {self._scenes.description}; unpaired photos: {source}"
 

@@ -59,7 +59,7 @@ class Settings(ExportingSettings):
 
 
 class SynthesisTask:
-    def __init__(self, settings: Settings, run: Run) -> None:
+    def __init__(self, settings: Settings, run: Run, target: np.ndarray | None = None) -> None:
         self._settings = settings
         self.translator = Generator(settings.generator)
         self.water_discriminator = WaterDiscriminator(settings.discriminator_channels)
@@ -71,7 +71,7 @@ class SynthesisTask:
             self.networks.update({"paper": self.depth_generators, "paper_judge": self.depth_discriminator})
         earlier = f"; before that, {self._load(Path(settings.start).expanduser())}" if settings.start else ""
         self._features = Features(settings.features).to(run.fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._data = SynthesisData(settings.data, run)
+        self._data = SynthesisData(settings.data, run, target)
         self.training_data = self._data.description + earlier
 
     def phases(self) -> list[Phase]:
@@ -138,8 +138,9 @@ class SynthesisTask:
         return "; ".join(dict.fromkeys(learned_from))
 
 
-def main(settings: Settings, run: Run) -> None:
-    task = SynthesisTask(settings, run)
+def main(settings: Settings, run: Run, target: np.ndarray | None = None) -> None:
+    """`target` holds one site's pictures, in place of the recipe's."""
+    task = SynthesisTask(settings, run, target)
     train(task, settings.loop, run)
     describe = partial(Description, recipe=run.recipe, training_data=task.training_data)
     flying = {

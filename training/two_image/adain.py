@@ -54,7 +54,8 @@ class StyleTransfer(nn.Module):
     @classmethod
     def load(cls, path: Path) -> "StyleTransfer":
         tensors, description = load_weights(path, ARCHITECTURE)
-        transfer = cls(AdainShape(**description.shape | {"encoder": FeatureSettings(**description.shape["encoder"])}))
+        shape = description.shape
+        transfer = cls(AdainShape(FeatureSettings(**shape["encoder"]), shape["widths"], shape["repeats"]))
         transfer.decoder.load_state_dict(tensors)
         return transfer
 

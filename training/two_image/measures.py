@@ -31,12 +31,12 @@ class Sifid:
 
 
 def translation_scores(translated: RgbImage, source: RgbImage, target: RgbImage, sifid: Sifid) -> dict[str, float]:
-    left, whole = (np.linalg.norm(rgb.mean((0, 1)) - target.mean((0, 1))) for rgb in (translated, source))
+    left, whole = (float(np.linalg.norm(rgb.mean((0, 1)) - target.mean((0, 1)))) for rgb in (translated, source))
     return {
         "entropy_bits": float(entropy(np.bincount(cv2.cvtColor(translated, cv2.COLOR_RGB2GRAY).ravel()), base=2)),
         "sifid_to_source": sifid(translated, source),
         "sifid_to_target": sifid(translated, target),
-        "colour_share": float(1 - left / max(whole, 1)),
+        "colour_share": 1 - left / max(whole, 1),
         "edge_correlation": edge_correlation(translated, source),
     }
 

@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from training.loop import Losses
 from training.tensors import distance
 
+_ENOUGH_OUTLINE = 0.75
+
 
 @dataclass
 class Weights:
@@ -18,7 +20,9 @@ class Weights:
     consistency: float = 0.1
     """Of each style-independent loss."""
     colour: float = 0.0
-    """Not in the paper: the distance between mean colours, to which a normalised discriminator is blind."""
+    """Not in the paper. A normalised discriminator is blind to mean colour, and slow to learn that a sonar has none."""
+    outline: float = 0.0
+    """Not in the paper. In a short run the cycle can hide the object in faint patterns, and lose it to the eye."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,8 @@ class Direction:
             "cycle": weights.cycle * distance(self.restore(translated), given.source),
             "identity": weights.identity * distance(self.generator(given.target, given.coarser_target), given.target),
             "total variation": weights.total_variation * total_variation(translated),
-            "colour": weights.colour * distance(translated.mean((2, 3)), given.target.mean((2, 3))),
+            "colour": weights.colour * distance(palette(translated), palette(given.target)),
+            "outline": weights.outline * (_ENOUGH_OUTLINE - outline_kept(translated, given.source)).relu(),
         }
 
     def discriminator_losses(self, translated: Tensor, weights: Weights) -> Losses:
@@ -82,6 +87,19 @@ class Direction:
 
 def total_variation(picture: Tensor) -> Tensor:
     return picture.diff(dim=2).square().mean() + picture.diff(dim=3).square().mean()
+
+
+def palette(picture: Tensor) -> Tensor:
+    """Each channel's mean, and how much its hue varies about that."""
+    hue = picture - picture.mean(1, keepdim=True)
+    return torch.cat([picture.mean((2, 3)), (hue - hue.mean((2, 3), keepdim=True)).abs().mean((2, 3))])
+
+
+def outline_kept(translated: Tensor, source: Tensor) -> Tensor:
+    """The correlation of the two pictures' detail, between 3 and 7 pixels across."""
+    greys = torch.cat([translated, source]).mean(1, keepdim=True)
+    fine, coarse = (nn.functional.avg_pool2d(greys, side, 1, side // 2, count_include_pad=False) for side in (3, 7))
+    return torch.cosine_similarity(*(fine - coarse).flatten(1), dim=0)
 
 
 def gradient_penalty(discriminator: nn.Module, real: Tensor, fake: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ class Model:
     graph: bytes
     metadata: Mapping[str, str]
     input_shapes: Mapping[str, tuple[int, ...]]
-    output_names: tuple[str, ...]
+    output_shapes: Mapping[str, tuple[int, ...]]
 
     def __post_init__(self) -> None:
         version = self.metadata.get("format_version")
@@ -49,8 +49,11 @@ class Model:
         if set(self.input_shapes) not in inputs:
             choices = "; or ".join(", ".join(sorted(names)) for names in inputs)
             raise InputError(f"{self.path}: the inputs of a {kind} model are {choices}")
-        if missing := outputs - set(self.output_names):
-            raise InputError(f"{self.path}: the model has no output named {min(missing)}")
+        width, height = self.size
+        shape = (1, 1, height, width) if kind == "depth" else (1, height, width, 3)
+        for name in sorted(outputs):
+            if self.output_shapes.get(name) != shape:
+                raise InputError(f"{self.path}: the model has no output named {name}, of the shape {list(shape)}")
 
 
 def find_model(name_or_path: str | Path) -> Path:

@@ -43,11 +43,11 @@ class OnnxRuntimeBackend:
             graph,
             self._session.get_modelmeta().custom_metadata_map,
             {tensor.name: tuple(tensor.shape) for tensor in self._session.get_inputs()},
-            tuple(tensor.name for tensor in self._session.get_outputs()),
+            {tensor.name: tuple(tensor.shape) for tensor in self._session.get_outputs()},
         )
 
     def run(self, inputs: Tensors) -> Tensors:
-        return dict(zip(self.model.output_names, self._session.run(None, inputs), strict=True))
+        return dict(zip(self.model.output_shapes, self._session.run(None, inputs), strict=True))
 
     def close(self) -> None:
         """Nothing to release: the session goes with the object."""

@@ -11,11 +11,11 @@ import numpy as np
 
 from uw_depth_ros.backends.model_file import probe_inputs
 from uw_depth_ros.backends.onnx_runtime import open_session
-from uw_depth_ros.cli.table import markdown_table
 from uw_depth_ros.cli.timing import time_side_by_side
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.cloud import organised_cloud
 from uw_depth_ros.core.estimator import DepthEstimator
+from uw_depth_ros.core.table import markdown_table
 from uw_depth_ros.errors import InputError
 
 _SIZES = {"VGA": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}

@@ -6,11 +6,11 @@ from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import asdict, astuple
 
-from uw_depth_ros.cli.table import markdown_table
 from uw_depth_ros.core.baselines import dcp, ramp, udcp
 from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.evaluation import Method, score_site
 from uw_depth_ros.core.metrics import Scores, mean_scores
+from uw_depth_ros.core.table import markdown_table
 
 _BASELINES = {"ramp": Method(ramp), "dcp": Method(dcp, in_metres=False), "udcp": Method(udcp, in_metres=False)}
 _HEADINGS = ("site", "method", "rho", "SI-MSE", "AbsRel", "AbsRel unscaled", "delta1", "coverage")

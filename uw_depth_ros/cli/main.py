@@ -30,14 +30,34 @@ def _parser() -> argparse.ArgumentParser:
         return options
 
     predict = command("predict", "Write STEM.depth.png (millimetres) and STEM.preview.jpg for each frame.")
-    predict.add_argument("--camera", type=Path, metavar="YAML", help="a camera_calibration file, to undo the lens")
+    augment = command("augment", "Build a dataset of captures from a recording, as the node's service does.")
+    augment.add_argument("--variants", type=int, metavar="N", help="styles of water for each capture (default: 4)")
+    augment.add_argument("--translator", metavar="M", help="the framework 1 model that makes them")
+    augment.add_argument("--extra-translators", nargs="+", metavar="M", help="framework 2 models, for one variant each")
+    augment.add_argument("--min-free-mb", type=int, metavar="MB", help="to leave on the disk (default: 500)")
+    augment.add_argument(
+        "--capture-period-s", type=float, default=1.0, metavar="S", help="for videos and bags (default: 1)"
+    )
+    for depth in (predict, augment):
+        depth.add_argument("--camera", type=Path, metavar="YAML", help="a camera_calibration file, to undo the lens")
+        depth.add_argument(
+            "--params", type=Path, metavar="YAML", help="the node's file, for the camera and its sensors"
+        )
+        depth.add_argument("--sparse", action="store_true", help="true metres from STEM.sparse.csv, or a bag's points")
+        depth.add_argument("--sparse-topic", default="", metavar="TOPIC", help="for a bag with several clouds")
+        depth.add_argument("--range-topic", default="", metavar="TOPIC", help="for a bag with several range sensors")
+
+    about = "Exit with 0 if every capture in a folder is whole."
+    check = commands.add_parser("check-dataset", help=about, description=about)
+    check.add_argument("folder", type=Path, metavar="DIR")
+    check.add_argument("--sheet", type=Path, metavar="FILE", help="also draw a contact sheet, as .jpg or .png")
 
     translate = command("translate", "Write STEM.png for each frame, as if through other water.", model="translator")
     translate.add_argument("--water", choices=("blue", "green"), help="default: blue")
     translate.add_argument("--latent", type=float, metavar="Z", help="the free style code, from -1 to 1")
     translate.add_argument("--depth-model", default="flight", metavar="M", help="for pictures with no STEM.depth.png")
 
-    for batch in (predict, translate):
+    for batch in (predict, translate, augment):
         batch.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="pictures, folders, videos or bags")
         batch.add_argument("--out", type=Path, required=True, metavar="DIR")
         batch.add_argument("--topic", default="", help="the image topic, for a bag with several")

@@ -1,16 +1,14 @@
 """uw-depth predict: depth files and previews."""
 
 from argparse import Namespace
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import cv2
 
-from uw_depth_ros.cli.batch import for_each_frame
-from uw_depth_ros.core.calibration_file import read_calibration
-from uw_depth_ros.core.camera import Camera
-from uw_depth_ros.core.compressed import Size, encode_jpeg
+from uw_depth_ros.cli.batch import write_each_frame
+from uw_depth_ros.cli.frame_depths import FrameDepths
+from uw_depth_ros.core.compressed import encode_jpeg
 from uw_depth_ros.core.encodings import size_of
 from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.frame import Frame
@@ -20,33 +18,22 @@ from uw_depth_ros.errors import InputError
 
 
 def run(options: Namespace) -> int:
-    camera = read_calibration(options.camera) if options.camera else None
     with DepthEstimator(options.model, options.backend, options.threads, options.precision) as estimator:
-        return for_each_frame(options.inputs, options.topic, options.out, partial(_predict, estimator, camera))
+        depths = FrameDepths(estimator, options)
+        return write_each_frame(options.inputs, depths.topics, options.out, partial(_predict, depths))
 
 
-def _predict(estimator: DepthEstimator, camera: Camera | None, frame: Frame, stem: Path) -> None:
+def _predict(depths: FrameDepths, frame: Frame, stem: Path) -> None:
     _protect_true_depth(stem)
     rgb = frame.read()
-    depth = estimator.estimate(rgb, _camera_for(frame, size_of(rgb), camera))
+    depth = depths.depth(frame, rgb)
     if depth.blindness:
         print(f"{frame.path or frame.stem}: the picture is {depth.blindness}, so its depth is unknown")
     depth_m = depth.fine_at_input_size()
     write_depth(Path(f"{stem}{DEPTH_SUFFIX}"), depth_m)
     # The depth holds no more detail than the model's size, so colouring it there loses nothing.
-    preview = colour_depth(cv2.resize(depth_m, estimator.model.size))
+    preview = colour_depth(cv2.resize(depth_m, size_of(depth.view)))
     Path(f"{stem}{PREVIEW_SUFFIX}").write_bytes(encode_jpeg(cv2.resize(preview, size_of(rgb))))
-
-
-def _camera_for(frame: Frame, size: Size, given: Camera | None) -> Camera | None:
-    if given:
-        try:
-            return given.for_image(size)
-        except InputError as error:
-            raise InputError(f"{frame.path or frame.stem}: {error}") from error
-    with suppress(InputError):  # as in the node, depth flows though a bag's calibration does not fit
-        return frame.camera.for_image(size) if frame.camera else None
-    return None
 
 
 def _protect_true_depth(stem: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from uw_depth_ros.cli.batch import for_each_frame
+from uw_depth_ros.cli.batch import write_each_frame
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.frame import Frame
@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
         if not translator.takes_style and (options.water or options.latent is not None):
             raise InputError(f"{options.model} has one look, learned from two pictures: leave out --water and --latent")
         write = partial(_write, translator, estimator, style, originals)
-        return for_each_frame(options.inputs, options.topic, options.out, write)
+        return write_each_frame(options.inputs, {"image": options.topic}, options.out, write)
 
 
 def _write(

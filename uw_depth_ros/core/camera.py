@@ -12,11 +12,12 @@ from uw_depth_ros.errors import InputError
 
 _COEFFICIENTS = {"plumb_bob": (4, 5, 8), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
 _WIDEST_RAY = math.radians(80)
+_WATER_INDEX = 1.335
 
 
 @dataclass(frozen=True)
 class Camera:
-    """Pixel centres lie at whole coordinates. Without `distortion` this is a pinhole."""
+    """Pixel centres lie at whole coordinates."""
 
     width: int
     height: int
@@ -26,6 +27,8 @@ class Camera:
     cy: float
     distortion: tuple[float, ...] = ()
     distortion_model: str = "plumb_bob"
+    flat_port: bool = False
+    """The other fields describe the camera in air, and it now looks into water through a thin flat port."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "distortion", tuple(map(float, self.distortion)))  # a list could not be a cache key
@@ -66,6 +69,10 @@ class Camera:
         return self.width, self.height
 
     @property
+    def is_pinhole(self) -> bool:
+        return not (self.distortion or self.flat_port)
+
+    @property
     def matrix(self) -> np.ndarray:
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], float)
 
@@ -99,7 +106,7 @@ class Camera:
     def unproject(self, pixels: np.ndarray) -> np.ndarray:
         """N x 2 pixels to N x 2 rays. A pixel beyond the lens model's reach gives the widest ray that it has."""
         target = (pixels - (self.cx, self.cy)) / (self.fx, self.fy)
-        if not self.distortion:
+        if self.is_pinhole:
             return target
         # OpenCV's own inverse diverges in the corners of wide lenses. A table inverts the radial
         # part exactly, and a few corrections take up the small remainder.
@@ -119,11 +126,20 @@ class Camera:
         straight = np.tan(np.linspace(0, _WIDEST_RAY, 1000))
         rays = np.stack([straight, np.zeros_like(straight)], axis=1)
         bent = (self._bend(rays) - self._bend(-rays))[:, 0] / 2  # tangential terms are even, and cancel
-        folds = np.flatnonzero(~(np.diff(bent) > 0))
+        folds = np.flatnonzero(~(np.diff(bent) > 1e-9))
         end = folds[0] + 1 if folds.size else len(bent)
         return straight[:end], bent[:end]
 
     def _bend(self, rays: np.ndarray) -> np.ndarray:
+        if self.flat_port:
+            # Snell's law, in tangents. No light comes from beyond the critical angle, so rays stop short of it.
+            squared = np.square(rays).sum(axis=1, keepdims=True)
+            reached = np.minimum(squared, 0.98 / (_WATER_INDEX**2 - 1))
+            rays = (
+                rays
+                * _WATER_INDEX
+                * np.sqrt((reached + 1e-18) / (squared + 1e-18) / (1 - (_WATER_INDEX**2 - 1) * reached))
+            )
         if not self.distortion:
             return rays
         coefficients = np.array(self.distortion)

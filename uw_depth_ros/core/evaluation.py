@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from uw_depth_ros.core.dataset import is_captured
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.image_files import depth_path, list_images, read_rgbd
 from uw_depth_ros.core.metrics import Scores, mean_scores, score
@@ -32,6 +33,8 @@ def score_site(site: Path, methods: Mapping[str, Method]) -> SiteScores:
     images, metric = list_images(site), _is_metric(site)
     scores: dict[str, list[Scores]] = {name: [] for name in methods}
     for image in images:
+        if is_captured(image):
+            raise InputError(f"{image.parent} is a capture, whose depth is a model's estimate: it cannot score one")
         rgb, true_m = read_rgbd(image)
         if not np.isfinite(true_m).any():
             raise InputError(f"{depth_path(image)}: no pixel has a true depth")

@@ -48,7 +48,11 @@ def read_rgb(path: Path) -> RgbImage:
 
 
 def write_rgb(path: Path, rgb: RgbImage) -> None:
-    path.write_bytes(cv2.imencode(path.suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes())
+    path.write_bytes(encode_rgb(rgb, path.suffix))
+
+
+def encode_rgb(rgb: RgbImage, suffix: str) -> bytes:
+    return cv2.imencode(suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
 def read_depth(path: Path) -> np.ndarray:
@@ -64,11 +68,15 @@ def read_depth(path: Path) -> np.ndarray:
 
 
 def write_depth(path: Path, depth_m: np.ndarray) -> None:
-    """Store uint16 millimetres. A surface is never rounded into 0 (unknown) or 65535 (open water)."""
+    path.write_bytes(depth_png(depth_m))
+
+
+def depth_png(depth_m: np.ndarray) -> bytes:
+    """Uint16 millimetres. A surface is never rounded into 0 (unknown) or 65535 (open water)."""
     millimetres = np.clip(depth_m * 1000 + 0.5, 1, _OPEN_WATER_MM - 1)
     millimetres[~(depth_m > 0)] = 0
     millimetres[depth_m == np.inf] = _OPEN_WATER_MM
-    path.write_bytes(cv2.imencode(".png", millimetres.astype(np.uint16))[1].tobytes())
+    return cv2.imencode(".png", millimetres.astype(np.uint16))[1].tobytes()
 
 
 def read_rgbd(image: Path) -> tuple[RgbImage, np.ndarray]:

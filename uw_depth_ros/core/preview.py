@@ -21,6 +21,13 @@ def colour_depth(depth_m: np.ndarray, near_m: float = NEAR_M, far_m: float = FAR
 
 
 def contact_sheet(rows: list[list[RgbImage]]) -> RgbImage:
-    """A grid of pictures, each at the size of the first."""
-    height, width = rows[0][0].shape[:2]
-    return np.vstack([np.hstack([cv2.resize(picture, (width, height)) for picture in row]) for row in rows])
+    """A grid of pictures, each at the size of the first. Short rows end in black."""
+    (height, width), count = rows[0][0].shape[:2], max(map(len, rows))
+    padded = ([*row, *[np.zeros_like(rows[0][0])] * (count - len(row))] for row in rows)
+    return np.vstack([np.hstack([cv2.resize(picture, (width, height)) for picture in row]) for row in padded])
+
+
+def thumbnail(rgb: RgbImage) -> RgbImage:
+    rows, columns = rgb.shape[:2]
+    size = [max(1, round(240 * length / max(rows, columns))) for length in (columns, rows)]
+    return cv2.pyrDown(cv2.resize(rgb, (2 * size[0], 2 * size[1])))

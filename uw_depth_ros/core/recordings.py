@@ -9,8 +9,9 @@ from typing import NoReturn
 
 import cv2
 
-from uw_depth_ros.core.frame import Frame
+from uw_depth_ros.core.frame import Frame, Take, Topics
 from uw_depth_ros.core.image_files import IMAGE_SUFFIXES, list_images, read_rgb
+from uw_depth_ros.core.moment import Moment
 from uw_depth_ros.errors import InputError
 
 # By suffix, because FFmpeg would also open a playlist, and with it the network.
@@ -19,7 +20,7 @@ _VIDEOS = _COUNTED_VIDEOS | {".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts", ".
 _BAGS = frozenset({".bag", ".mcap", ".db3"})
 
 
-def open_recording(path: Path, topic: str = "") -> Iterator[Frame]:
+def open_recording(path: Path, topics: Topics | None = None) -> Iterator[Frame]:
     """A wrong path is refused now; what is inside is read as the frames are taken."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
@@ -28,7 +29,7 @@ def open_recording(path: Path, topic: str = "") -> Iterator[Frame]:
     ):
         from uw_depth_ros.core.bags import bag_frames  # slow to import
 
-        return bag_frames(path, topic)
+        return bag_frames(path, topics or {})
     if path.is_dir():
         return chain.from_iterable([_file_frames(file, path) for file in list_images(path, IMAGE_SUFFIXES | _VIDEOS)])
     return _file_frames(path, path.parent)
@@ -53,10 +54,10 @@ def _video_frames(path: Path, stem: str) -> Iterator[Frame]:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # its complaints name no file; ours do
     video = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
     try:
-        declared, index = video.get(cv2.CAP_PROP_FRAME_COUNT), 0
+        declared, index, take = video.get(cv2.CAP_PROP_FRAME_COUNT), 0, Take()
         while (bgr := video.read()[1]) is not None:
-            time_s = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            yield Frame(f"{stem}_{index:06d}", partial(cv2.cvtColor, bgr, cv2.COLOR_BGR2RGB), time_s)
+            moment = Moment(0, video.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+            yield Frame(f"{stem}_{index:06d}", partial(cv2.cvtColor, bgr, cv2.COLOR_BGR2RGB), take, moment)
             index += 1
     finally:
         video.release()

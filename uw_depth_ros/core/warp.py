@@ -17,20 +17,20 @@ class Warp:
     """Keeps the whole field of view at any aspect ratio, so the pinhole's fx and fy may differ."""
 
     def __init__(self, camera: Camera | None, image_size: Size, model_size: Size) -> None:
-        self._camera = camera.for_image(image_size) if camera else None
-        self._image_size, self._model_size = image_size, model_size
+        self.camera = camera.for_image(image_size) if camera else None
+        self.image_size, self._model_size = image_size, model_size
         # Sampling at twice the size and averaging is near an area filter's quality at a fraction of its time.
         self._sample_size = (2 * model_size[0], 2 * model_size[1])
         self._maps: tuple[np.ndarray, np.ndarray] | None = None
         self.unseen: np.ndarray | None = None
         """Where the pinhole looks past the edge of the real picture."""
-        self.pinhole = self._camera.resized(model_size) if self._camera else None
-        if self._camera and self._camera.distortion:
-            self.pinhole = _enclosing_pinhole(self._camera, model_size)
+        self.pinhole = self.camera.resized(model_size) if self.camera else None
+        if self.camera and not self.camera.is_pinhole:
+            self.pinhole = _enclosing_pinhole(self.camera, model_size)
             rays = self.pinhole.unproject(pixel_grid(model_size))
-            pixels = self._camera.project(rays)
+            pixels = self.camera.project(rays)
             inside = ((pixels >= -0.5) & (pixels <= np.subtract(image_size, 0.5))).all(axis=1)
-            inside &= np.linalg.norm(rays, axis=1) <= self._camera.radial_curve()[0][-1]
+            inside &= np.linalg.norm(rays, axis=1) <= self.camera.radial_curve()[0][-1]
             self.unseen = ~inside.reshape(model_size[::-1])
             sources = _resampled(pixels.clip(-1, image_size), model_size, self._sample_size)
             self._maps = cv2.convertMaps(sources[..., 0], sources[..., 1], cv2.CV_16SC2)
@@ -38,16 +38,22 @@ class Warp:
     def to_pinhole(self, rgb: RgbImage) -> RgbImage:
         if self._maps:
             sampled = cv2.remap(rgb, *self._maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        elif self._image_size == self._model_size:
+        elif self.image_size == self._model_size:
             return rgb.copy()
         else:
             sampled = cv2.resize(rgb, self._sample_size)
         return cv2.resize(sampled, self._model_size, interpolation=cv2.INTER_AREA)
 
+    def to_model_pixels(self, pixels: np.ndarray) -> np.ndarray:
+        """N x 2 of the real picture's pixels, on the pinhole's."""
+        if self.camera and self.pinhole and len(pixels):
+            return self.pinhole.project(self.camera.unproject(pixels))
+        return (pixels + 0.5) * np.divide(self._model_size, self.image_size) - 0.5
+
     def to_image(self, depth_m: np.ndarray) -> np.ndarray:
         """Depth from the pinhole, on the real picture's own pixels."""
         if self.unseen is None:
-            return cv2.resize(depth_m, self._image_size)
+            return cv2.resize(depth_m, self.image_size)
         # Pixels at the picture's edge interpolate towards unseen ones, so those take a neighbour's depth.
         nearest_m = cv2.erode(np.where(np.isnan(depth_m), np.inf, depth_m), np.ones((5, 5), np.uint8))
         padded_m = np.where(self.unseen & np.isfinite(nearest_m), nearest_m, depth_m)
@@ -58,13 +64,13 @@ class Warp:
 
     @cached_property
     def _back(self) -> tuple[np.ndarray, np.ndarray]:
-        assert self._camera and self.pinhole
+        assert self.camera and self.pinhole
         grid_size = self._model_size
-        grid, pixels = self._camera.resized(grid_size), pixel_grid(grid_size)
+        grid, pixels = self.camera.resized(grid_size), pixel_grid(grid_size)
         rays = grid.unproject(pixels)
         sources = self.pinhole.project(rays)
         sources[np.linalg.norm(grid.project(rays) - pixels, axis=1) > 0.5] = -1e6
-        sources = _resampled(sources, grid_size, self._image_size)
+        sources = _resampled(sources, grid_size, self.image_size)
         return sources, np.asarray(((sources < -1) | (sources > self._model_size)).any(axis=2))
 
 

@@ -31,13 +31,11 @@ class CameraInput:
             self.image_topic = MatchedSubscription(node, Image, "image", self._receive_image).topic
         self.info_topic = MatchedSubscription(node, CameraInfo, info_topic(node), self._receive_info).topic
 
-    def camera(self, size: Size, horizontal_fov_deg: float) -> Camera:
-        """The lens for a picture of this size. Never a guess: without one, the error says what is missing."""
-        if horizontal_fov_deg:
-            return Camera.from_fov(size, horizontal_fov_deg)
+    def calibration(self) -> Camera:
+        """Never a guess: without one, the error says what is missing."""
         if self._info is None:
             raise InputError(f"no CameraInfo on {self.info_topic}")
-        return camera_from_info(self._info).for_image(size)
+        return camera_from_info(self._info)
 
     def why_silent(self) -> str:
         """The likeliest reason that no images arrive."""
@@ -68,7 +66,8 @@ def info_topic(node: Node) -> str:
     return "camera_info" if remapped else info_topic_beside(node.resolve_topic_name("image"))
 
 
-def read_message(message: ImageMessage, model_size: Size) -> RgbImage:
+def read_message(message: ImageMessage, model_size: Size | None = None) -> RgbImage:
+    """For a model, a JPEG is decoded no larger than it needs."""
     if isinstance(message, Image):
         return raw_to_rgb(message)
-    return decode(message.data.tobytes(), at_least=(model_size[0] * 3 // 2, model_size[1] * 3 // 2))
+    return decode(message.data.tobytes(), at_least=model_size and (model_size[0] * 3 // 2, model_size[1] * 3 // 2))

@@ -50,10 +50,6 @@ def info_message(camera: Camera, header: Header) -> CameraInfo:
     )
 
 
-def stamp_ns(header: Header) -> int:
-    return int(header.stamp.sec * 10**9 + header.stamp.nanosec)
-
-
 def _fill(message: Image | PointCloud2, array: np.ndarray) -> None:
     # Assigning to `data` would check every element in Python on Humble.
     message.data.frombytes(np.ascontiguousarray(array).data.cast("B"))

@@ -1,28 +1,28 @@
-"""depth_node: a camera's images in; depth images, clouds and a preview out."""
+"""depth_node: a camera's images in; depth, clouds, obstacles and captures out."""
 
 import sys
 import time
 from contextlib import ExitStack
 
 import cv2
-import numpy as np
 from rclpy.node import Node
 from std_msgs.msg import Header
+from std_srvs.srv import SetBool
 
-from uw_depth_ros.core.camera import Camera
-from uw_depth_ros.core.encodings import RgbImage, size_of
-from uw_depth_ros.core.estimator import Depth, DepthEstimator
+from uw_depth_ros.core.scale import Scale
 from uw_depth_ros.errors import InputError
-from uw_depth_ros.ros.camera_input import CameraInput, ImageMessage, read_message
+from uw_depth_ros.ros.camera_input import CameraInput, ImageMessage
+from uw_depth_ros.ros.capture_service import CaptureService
 from uw_depth_ros.ros.depth_outputs import DepthOutputs
 from uw_depth_ros.ros.depth_settings import DepthSettings
-from uw_depth_ros.ros.health import Health
+from uw_depth_ros.ros.frame_processor import Arrival, FrameProcessor, Processed
+from uw_depth_ros.ros.health import STALE_AFTER_S, Health
 from uw_depth_ros.ros.log_bridge import LogBridge
+from uw_depth_ros.ros.obstacle_outputs import ObstacleOutputs
 from uw_depth_ros.ros.pacing import NewestWorker, RateCap
 from uw_depth_ros.ros.parameters import Parameters
 from uw_depth_ros.ros.process import every, run_node
-
-_FROZEN_AFTER_FRAMES = 10
+from uw_depth_ros.ros.sensor_inputs import moment_of
 
 
 class DepthNode(Node):
@@ -33,18 +33,25 @@ class DepthNode(Node):
         settings = self._settings.current
         cv2.setNumThreads(settings.threads)
         LogBridge(self)
-        self._estimator = DepthEstimator(settings.model, settings.backend, settings.threads, settings.precision)
-        self._resources.callback(self._estimator.close)
         self._health = Health(self)
-        self._outputs = DepthOutputs(self)
-        self._rate_cap = RateCap()
-        self._last_depth: Depth | None = None
-        self._last_camera: Camera | None = None
-        self._repeats = 0
         self._input = CameraInput(self, settings.image_transport, self._on_image)
+        self._frames = FrameProcessor(self, settings, self._input, self._health)
+        self._resources.callback(self._frames.close)
+        self._settings.when_set["model"] = self._frames.swap_model
+        self._captures = CaptureService(
+            self, self._settings, self._fresh_frame, self._frames.stream.sensors, self._health
+        )
+        self._resources.callback(self._captures.close)
+        self._outputs, self._obstacles = DepthOutputs(self), ObstacleOutputs(self)
+        self._rate_cap = RateCap()
+        self._newest: Arrival | None = None
+        self._published: Processed | None = None
+        self._paused = False
+        self.create_service(SetBool, "~/pause", self._on_pause)
         every(self, 1.0, self._report)
-        self.get_logger().info(f"reading {self._input.image_topic} with the model {self._estimator.model.path}")
-        self._worker = NewestWorker(self._process)
+        model = self._frames.stream.estimator.model
+        self.get_logger().info(f"reading {self._input.image_topic} with the model {model.path}")
+        self._worker = NewestWorker(self._publish)
         self._resources.callback(self._worker.close)
 
     def destroy_node(self) -> None:
@@ -53,69 +60,77 @@ class DepthNode(Node):
 
     def _on_image(self, message: ImageMessage) -> None:
         self._health.received()
-        if not self._outputs.wanted() or not self._rate_cap.admits(self._settings.current.max_rate_hz):
+        if self._paused:
             return
-        if self._worker.offer((message, time.monotonic())):
+        self._newest = Arrival(message, moment_of(message, self))
+        due = self._wanted() and self._rate_cap.admits(self._settings.current.max_rate_hz)
+        if due and self._worker.offer(self._newest):
             self._health.count("frames_dropped_busy")
+        self._captures.on_frame()
 
-    def _process(self, arrival: tuple[ImageMessage, float]) -> None:
-        message, arrival_s = arrival
+    def _publish(self, arrival: Arrival) -> None:
+        settings = self._settings.current
         try:
-            rgb = read_message(message, self._estimator.model.size)
-            depth = self._estimator.estimate(rgb, self._camera_for(rgb))
+            frame = self._frames.process(arrival, settings)
         except (InputError, cv2.error) as error:
             self._health.bad_frame(error)
             return
-        self._outputs.publish(depth, self._header_for(message), self._settings.current)
-        self._health.published(arrival_s)
-        self._watch_picture(depth)
+        if frame is self._published or self._paused:
+            return
+        seen, self._published = frame.seen, frame
+        header = Header(stamp=frame.message.header.stamp, frame_id=seen.frame_id)
+        self._obstacles.publish(seen.depth, self._frames.stream.sensors.pose(seen.moment, settings), header, settings)
+        self._outputs.publish(seen.depth, header, settings)
+        self._health.published(seen.moment.arrival_s)
 
-    def _camera_for(self, rgb: RgbImage) -> Camera | None:
-        try:
-            camera = self._input.camera(size_of(rgb), self._settings.current.horizontal_fov_deg)
-        except InputError as error:
-            self._health.warn("lens", f"no clouds, since {error}: calibrate the camera, or pass horizontal_fov_deg")
-            camera = None
-        if camera and camera != self._last_camera:
-            # A driver's sample calibration looks plausible; a wrong field of view gives it away.
-            text = f"the camera's horizontal field of view is {camera.horizontal_fov_deg:.1f} degrees"
-            self.get_logger().info(text, throttle_duration_sec=1.0)
-            self._health.clear("lens")
-        self._last_camera = camera
-        return camera
+    def _fresh_frame(self) -> Processed:
+        if self._paused:
+            raise InputError("the node is paused")
+        if (newest := self._newest) is None:
+            raise InputError(f"no frame has arrived on {self._input.image_topic}")
+        if (age_s := time.monotonic() - newest.moment.arrival_s) > STALE_AFTER_S:
+            raise InputError(f"the newest frame is stale: it came {age_s:.0f} s ago")
+        return self._frames.process(newest, self._settings.current)
 
-    def _header_for(self, message: ImageMessage) -> Header:
-        frame_id = message.header.frame_id or self._settings.current.frame_id
-        if not frame_id:
-            self._health.warn("frame_id", "the images name no frame, so nothing can place the clouds: pass frame_id")
-        return Header(stamp=message.header.stamp, frame_id=frame_id)
+    def _on_pause(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        self._paused = request.data
+        response.success, response.message = True, "paused" if request.data else "running"
+        return response
 
-    def _watch_picture(self, depth: Depth) -> None:
-        same = self._last_depth is not None and np.array_equal(depth.view, self._last_depth.view)
-        self._repeats = self._repeats + 1 if same else 0
-        self._last_depth = depth
-        if depth.blindness:
-            self._health.warn("picture", f"the picture is {depth.blindness}, so depth is unknown")
-        elif self._repeats >= _FROZEN_AFTER_FRAMES:
-            self._health.warn("picture", "the picture does not change: the camera may be frozen")
+    def _wanted(self) -> bool:
+        return self._outputs.wanted() or self._obstacles.wanted()
 
     def _report(self) -> None:
+        settings, stream, frame = self._settings.current, self._frames.stream, self._frames.last
         if self._health.camera_is_silent:
             self._health.warn("camera", f"no images on {self._input.image_topic}: {self._input.why_silent()}")
         else:
             self._health.clear("camera")
-        depth, camera, backend = self._last_depth, self._last_camera, self._estimator.backend.status
-        if backend.degraded:
+        if self._obstacles.wanted() and not settings.knows_pitch:
+            self._health.warn("pitch", "no scan or range ahead without the pitch: pass camera_pitch_deg or tilt_topic")
+        since_s = time.monotonic() - frame.seen.moment.arrival_s if frame else STALE_AFTER_S
+        if since_s < STALE_AFTER_S and (troubles := stream.troubles(settings)):
+            self._health.warn("sensors", "; ".join(f"{sensor}: {trouble}" for sensor, trouble in troubles.items()))
+        else:
+            self._health.clear("sensors")
+        if (backend := stream.estimator.backend.status).degraded:
             self._health.show("backend", f"running on the CPU: {backend.detail}")
+        scale, camera = (
+            (frame.seen.depth.scale, frame.seen.depth.warp.camera) if frame else (Scale(source="none"), None)
+        )
         facts = {
             "backend": backend.name,
             "backend_detail": backend.detail,
-            "model": self._estimator.model.path.name,
-            "scale_source": depth.scale_source if depth else "none",
+            "model": stream.estimator.model.path.name,
+            "scale_source": scale.source,
+            "scale_factor": f"{scale.factor:.3f}",
+            "scale_sigma": f"{scale.sigma:.3f}",
+            "scale_age_s": f"{scale.age_s + since_s:.1f}",
             "horizontal_fov_deg": f"{camera.horizontal_fov_deg:.1f}" if camera else "unknown",
             "image_topic": self._input.image_topic,
         }
-        self._health.report(facts, "running" if self._outputs.wanted() else "idle: no output has a subscriber")
+        state = "running" if self._wanted() else "idle: no output has a subscriber"
+        self._health.report(facts, "paused" if self._paused else state)
 
 
 def main() -> int:

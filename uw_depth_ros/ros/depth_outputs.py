@@ -6,7 +6,7 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
 from std_msgs.msg import Header
 
-from uw_depth_ros.core.cloud import organised_cloud
+from uw_depth_ros.core.cloud import organised_cloud, solid_depth
 from uw_depth_ros.core.estimator import Depth
 from uw_depth_ros.core.preview import colour_depth
 from uw_depth_ros.ros.conversions import cloud_message, image_message, info_message, jpeg_message
@@ -26,9 +26,11 @@ class _Level:
         self._info = node.create_publisher(CameraInfo, f"~/{name}/camera_info", OUTPUT_QOS)
         self.publishers = (self._points, self._image, self._info)
 
-    def publish(self, depth_m: np.ndarray, depth: Depth, header: Header) -> None:
+    def publish(self, depth_m: np.ndarray, depth: Depth, header: Header, settings: DepthSettings) -> None:
         if depth.camera and self._points.get_subscription_count():
-            self._points.publish(cloud_message(organised_cloud(depth_m, depth.view, depth.camera), header))
+            solid_m = solid_depth(depth_m, depth.camera, settings.cloud_max_range_m)
+            cloud = organised_cloud(solid_m, depth.view, depth.camera, settings.cloud_stride)
+            self._points.publish(cloud_message(cloud, header))
         if self._image.get_subscription_count():
             self._image.publish(image_message(depth_m, "32FC1", header))
         if depth.camera and self._info.get_subscription_count():
@@ -46,7 +48,7 @@ class DepthOutputs:
         return any(publisher.get_subscription_count() for publisher in publishers)
 
     def publish(self, depth: Depth, header: Header, settings: DepthSettings) -> None:
-        self._fine.publish(depth.fine, depth, header)
-        self._coarse.publish(depth.coarse, depth, header)
+        self._fine.publish(depth.fine, depth, header, settings)
+        self._coarse.publish(depth.coarse, depth, header, settings)
         if self._preview.get_subscription_count() and self._preview_cap.admits(settings.preview_rate_hz):
             self._preview.publish(jpeg_message(colour_depth(depth.fine), settings.preview_quality, header))

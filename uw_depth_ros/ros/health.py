@@ -14,7 +14,10 @@ from uw_depth_ros.errors import one_line
 STALE_AFTER_S = 2.0
 _WINDOW_S = 3.0
 _REPEAT_LOG_S = 10.0
-_COUNTS = ("frames_received", "frames_published", "frames_dropped_busy", "frames_dropped_bad")
+_COUNTS = (
+    *("frames_received", "frames_published", "frames_dropped_busy", "frames_dropped_bad"),
+    *("captures", "captures_skipped", "captures_failed"),
+)
 
 
 class Health:
@@ -52,14 +55,14 @@ class Health:
         with self._lock:
             self._counts[name] += 1
 
-    def show(self, subject: str, text: str) -> None:
-        """The warning stays in the diagnostics until it has not been repeated for a moment."""
+    def show(self, subject: str, text: str, for_s: float = 0) -> None:
+        """The warning stays in the diagnostics for this long, and a moment more."""
         with self._lock:
-            self._warnings[subject] = (time.monotonic(), text)
+            self._warnings[subject] = (time.monotonic() + for_s, text)
 
-    def warn(self, subject: str, text: str) -> None:
+    def warn(self, subject: str, text: str, for_s: float = 0) -> None:
         """Show a warning, and log it now and then."""
-        self.show(subject, text)
+        self.show(subject, text, for_s)
         now_s = time.monotonic()
         with self._lock:
             due = now_s - self._logged_s.get(subject, -_REPEAT_LOG_S) >= _REPEAT_LOG_S
@@ -72,7 +75,8 @@ class Health:
         with self._lock:
             self._warnings.pop(subject, None)
 
-    def report(self, facts: Mapping[str, str], when_well: str) -> None:
+    def report(self, facts: Mapping[str, str], state: str) -> None:
+        """The state leads the message, unless it is plain `running` and there are warnings to show."""
         now_s = time.monotonic()
         with self._lock:
             warnings = [text for since_s, text in self._warnings.values() if now_s - since_s < STALE_AFTER_S]
@@ -85,7 +89,7 @@ class Health:
         status = DiagnosticStatus(
             level=DiagnosticStatus.STALE if self.camera_is_silent else level,
             name=f"{self._node.get_fully_qualified_name().lstrip('/')}: depth",
-            message="; ".join(warnings) or when_well,
+            message="; ".join(warnings if warnings and state == "running" else [state, *warnings]),
             hardware_id=facts["image_topic"],
             values=[KeyValue(key=key, value=value) for key, value in values.items()],
         )

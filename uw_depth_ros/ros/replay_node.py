@@ -14,12 +14,13 @@ from std_msgs.msg import Header
 from uw_depth_ros.core.calibration_file import read_calibration
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.frame import Frame
+from uw_depth_ros.core.parameters import parameter
 from uw_depth_ros.core.recordings import open_recording
 from uw_depth_ros.errors import InputError, one_line
 from uw_depth_ros.ros.camera_input import info_topic
 from uw_depth_ros.ros.conversions import image_message, info_message, jpeg_message
 from uw_depth_ros.ros.depth_outputs import OUTPUT_QOS
-from uw_depth_ros.ros.parameters import Parameters, parameter
+from uw_depth_ros.ros.parameters import Parameters
 from uw_depth_ros.ros.process import Finished, every, run_node
 
 _STILLS_PERIOD_S = 0.1
@@ -84,15 +85,16 @@ class ReplayNode(Node):
     def _gap_s(self, frame: Frame, following: Frame) -> float:
         if self._settings.rate_hz:
             return 1 / self._settings.rate_hz
-        if frame.time_s is None or following.time_s is None or following.time_s <= frame.time_s:
+        gap_s = following.moment.arrival_s - frame.moment.arrival_s
+        if gap_s <= 0:
             return _STILLS_PERIOD_S
-        return min(following.time_s - frame.time_s, _LONGEST_GAP_S)
+        return min(gap_s, _LONGEST_GAP_S)
 
     def _readable_frames(self) -> Iterator[tuple[Frame, RgbImage]]:
         path = Path(self._settings.path).expanduser()
         while True:
             played, problem = False, InputError(f"{path}: no frames")
-            for frame in open_recording(path, self._settings.topic):
+            for frame in open_recording(path, {"image": self._settings.topic}):
                 try:
                     rgb = frame.read()
                 except InputError as error:

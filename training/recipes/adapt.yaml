@@ -1,0 +1,10 @@
+about: The flight model trained on for one site, from the captures in dataset=DIR (CPU)
+job: adapt
+start: ${shipped:flight.safetensors}
+teacher: ${shipped:teacher.safetensors}
+scenes: {rendered: 320}
+fine_tune: [loop.steps=250, data.scenes.rendered=120]
+learning_rate: 6.0e-4
+encoder_rate_share: 0.5
+weights: {metres: 0.3}
+loop: {steps: 800, batch_size: 12}

@@ -1,0 +1,88 @@
+"""What one range reading says about a frame's scale. All vectors are in the camera's optical frame."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from uw_depth_ros.core.camera import Camera
+from uw_depth_ros.core.cloud import rays
+from uw_depth_ros.core.scale import Declined, Measurement
+from uw_depth_ros.core.seabed_plane import fit_seabed
+
+_STRIDE = 4
+_NARROWEST_RAD = math.radians(2)
+_STEEPEST_RAD = math.radians(45)
+
+
+@dataclass(frozen=True)
+class Sounding:
+    range_m: float
+    half_angle_rad: float
+    origin_m: tuple[float, ...]
+    direction: tuple[float, ...] | None
+    """None for an altimeter beside a camera of unknown pitch. Its beam is taken to meet the seabed squarely."""
+
+
+def measure_scale(depth_m: np.ndarray, pinhole: Camera | None, sounding: Sounding) -> Measurement:
+    if pinhole is None:
+        raise Declined("the camera has no calibration")
+    sample = np.s_[..., _STRIDE // 2 :: _STRIDE, _STRIDE // 2 :: _STRIDE]
+    directions, depths_m = rays(pinhole)[sample].reshape(3, -1), depth_m[sample].ravel()
+    if sounding.direction and _in_view(
+        np.add(sounding.origin_m, np.multiply(sounding.direction, sounding.range_m)), pinhole
+    ):
+        return _by_footprint(directions, depths_m, sounding)
+    known = np.isfinite(depths_m)
+    return _by_plane(directions.compress(known, axis=1) * depths_m[known], sounding)
+
+
+def _in_view(point_m: np.ndarray, pinhole: Camera) -> bool:
+    x, y, z = point_m.tolist()
+    return (
+        z > 0
+        and 0 < pinhole.fx * x / z + pinhole.cx < pinhole.width
+        and 0 < pinhole.fy * y / z + pinhole.cy < pinhole.height
+    )
+
+
+def _by_footprint(directions: np.ndarray, depths_m: np.ndarray, sounding: Sounding) -> Measurement:
+    """A sounder hears the nearest surface in its cone, so the scale is the least at which none is nearer than that."""
+    origin_m = np.array(sounding.origin_m, np.float32)
+    # The depth at which each pixel's ray meets the sphere of that range about the sensor.
+    squared, along = np.einsum("ij,ij->j", directions, directions), origin_m @ directions
+    reach = along**2 + squared * (sounding.range_m**2 - origin_m @ origin_m)
+    sphere_m = (along + np.sqrt(np.maximum(reach, 0))) / squared
+    beam = np.array(sounding.direction, np.float32)
+    cosine = (sphere_m * (beam @ directions) - beam @ origin_m) / sounding.range_m
+    inside = (cosine >= math.cos(max(sounding.half_angle_rad, _NARROWEST_RAD))) & (reach > 0) & (sphere_m > 0)
+    seen = inside & np.isfinite(depths_m)
+    if not seen.any() or np.isnan(depths_m[inside]).mean() > 0.3:
+        raise Declined("the depth in the beam's footprint is unknown")
+    scales = sphere_m[seen] / depths_m[seen]
+    rank = len(scales) * 19 // 20  # nearly the nearest, so that a speck does not count
+    scale = float(np.partition(scales, rank)[rank])
+    # The network's depth flattens out in the distance, so a far footprint says less about the rest.
+    surfaces_m = np.sort(depths_m[np.isfinite(depths_m)])
+    far = max(0, math.log(sounding.range_m / scale / surfaces_m[len(surfaces_m) // 2]))
+    return Measurement(math.log(scale), 0.06 + 0.1 * far, 0.06 + 0.15 * far, "range")
+
+
+def _by_plane(points_m: np.ndarray, sounding: Sounding) -> Measurement:
+    seabed = fit_seabed(points_m, sounding.direction)
+    down = seabed.down
+    slant_rad = math.acos(min(1, down @ sounding.direction)) if sounding.direction else 0
+    if slant_rad > _STEEPEST_RAD:
+        raise Declined("the beam is out of view, and does not point at the surface that is in view")
+    true_m = sounding.range_m * math.cos(max(0, slant_rad - sounding.half_angle_rad)) + down @ sounding.origin_m
+    if true_m <= 0:
+        raise Declined("it puts the camera under the seabed: check camera_z_m and range_z_m")
+    # The ground below is out of view, and differs from the ground ahead as much as that differs from itself.
+    heights_m = seabed.heights_heard_m(sounding.half_angle_rad)
+    height_m = float(heights_m[len(heights_m) // 2])
+    unevenness = float(heights_m[-2] - heights_m[1]) / height_m
+    if height_m <= 0 or unevenness > 0.6:
+        raise Declined("the beam is out of view, and the seabed is too uneven to tell what it meets")
+    return Measurement(
+        math.log(true_m / height_m), 0.08 + 0.3 * unevenness, 0.08 + 0.4 * unevenness, "range (seabed plane)"
+    )

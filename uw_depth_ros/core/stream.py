@@ -1,0 +1,34 @@
+"""Depth for frames that follow one another: from a topic, a video or a bag."""
+
+from uw_depth_ros.core.camera import Camera
+from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.estimator import Depth, DepthEstimator
+from uw_depth_ros.core.fusion import Fusion, Seen
+from uw_depth_ros.core.mask import Mask
+from uw_depth_ros.core.moment import Moment
+from uw_depth_ros.core.rigging import Rigging
+from uw_depth_ros.core.sensors import Sensors
+from uw_depth_ros.core.steadier import Steadier
+
+_STEADY_WITHIN_S = 0.5
+
+
+class DepthStream:
+    def __init__(self, estimator: DepthEstimator, sensors: Sensors, mask: Mask | None = None) -> None:
+        self.estimator, self.sensors, self.mask = estimator, sensors, mask
+        self._steadier, self._fusion = Steadier(), Fusion(sensors)
+        self._last: Moment | None = None
+
+    def next(self, rgb: RgbImage, camera: Camera | None, moment: Moment, frame_id: str, rigging: Rigging) -> Depth:
+        depth = self.estimator.estimate(rgb, camera, mask=self.mask)
+        elapsed_s = moment.time_s - (self._last or moment).time_s
+        self._last = moment
+        if elapsed_s < 0:
+            self._fusion = Fusion(self.sensors)
+        if not 0 <= elapsed_s <= _STEADY_WITHIN_S or not rigging.temporal_filter:
+            self._steadier.forget()
+        return self._fusion.scaled(Seen(self._steadier.steady(depth), moment, frame_id), rigging)
+
+    def troubles(self, rigging: Rigging) -> dict[str, str]:
+        """For each sensor that is of no use at the last frame, or in doubt, the reason."""
+        return self._fusion.refusals | self.sensors.troubles(self._last, rigging) if self._last else {}
