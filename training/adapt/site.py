@@ -40,8 +40,8 @@ class SiteFrame:
     def correction(self, depth_m: np.ndarray) -> np.ndarray | None:
         """What to add to this log depth, of the view's size, for it to agree with the measurements."""
         with suppress(Declined):
-            fit = fit_points(depth_m, self.points)
-            return fit.measurement.log_scale + fit.shape(depth_m)
+            fit = fit_points(depth_m, self.view, self.points)
+            return fit.measurement.log_scale + fit.shape(depth_m, self.view)
         with suppress(Declined):
             if self.sounding:
                 return np.full_like(depth_m, measure_scale(depth_m, self.pinhole, self.sounding).log_scale)

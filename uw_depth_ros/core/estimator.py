@@ -43,8 +43,10 @@ class Depth:
 
     def fitted_to(self, points: np.ndarray) -> "Depth":
         """In true metres, given rows of column, row and depth on the input picture. Raises Declined if too few."""
-        fit = fit_points(self.fine, np.column_stack([self.warp.to_model_pixels(points[:, :2]), points[:, 2]]))
-        return self.scaled(Scale.of(fit.measurement), fit.shape(self.fine))
+        fit = fit_points(
+            self.fine, self.view, np.column_stack([self.warp.to_model_pixels(points[:, :2]), points[:, 2]])
+        )
+        return self.scaled(Scale.of(fit.measurement), fit.shape(self.fine, self.view))
 
 
 class DepthEstimator(ModelRunner):

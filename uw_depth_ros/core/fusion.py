@@ -50,7 +50,7 @@ class Fusion:
 
         shape = None
         if self._shape and (fade := (_SHAPE_GONE_S - now_s + self._shape[1]) / (_SHAPE_GONE_S - _SHAPE_HOLDS_S)) > 0:
-            shape = self._shape[0].shape(frame.depth.fine) * min(1.0, fade)
+            shape = self._shape[0].shape(frame.depth.fine, frame.depth.view) * min(1.0, fade)
         return frame.depth.scaled(self._filter.at(now_s), shape)
 
     def _take(self, name: str, sensor: Sensor[Value], use: Callable[[Value, Seen], None]) -> None:
@@ -80,7 +80,7 @@ class Fusion:
     def _use_points(self, points: Points, seen: Seen) -> None:
         if not points.are_in(seen.frame_id):
             raise Declined(f"they are in the frame '{points.frame_id}', not the camera's '{seen.frame_id}'")
-        fit = fit_points(seen.depth.fine, in_picture(points.xyz_m, seen.depth.camera))
+        fit = fit_points(seen.depth.fine, seen.depth.view, in_picture(points.xyz_m, seen.depth.camera))
         self._update(fit.measurement, seen)
         self._shape = fit, seen.moment.time_s
 

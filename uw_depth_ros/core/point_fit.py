@@ -8,29 +8,43 @@ import cv2
 import numpy as np
 
 from uw_depth_ros.core.camera import Camera, pixel_grid
+from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.scale import Declined, Measurement
 
 FEWEST_POINTS = 3
 _MOST_POINTS = 256
 _CELLS = (16, 16)
-_GRID = (48, 36)
+_GRID = (64, 48)
 _GRID_SHARES = ((pixel_grid(_GRID) + 0.5) / _GRID).astype(np.float32)
-_LENGTHS = np.array([0.4, 0.4, 0.6], np.float32)
-"""How far a correction reaches: as shares of the picture's width and height, and in log depth."""
-_LOCAL, _TREND, _NOISE = 0.2, 0.3, 0.05
-"""Standard deviations: of the local correction, of its slope in log depth, and of one point."""
+# A place is six numbers: shares of the width and the height, log depth, brightness, redness and blueness.
+_LENGTHS = np.array([0.5, 0.5, 0.6, 6, 3, 3], np.float32)
+"""How far a local correction reaches in each."""
+_TRENDS = np.array([0.15, 0.15, 0.35, 0.08, 0.12, 0.12], np.float32) ** 2
+"""The variance of the whole frame's slope in each."""
+_LOCAL, _NOISE = 0.2**2, 0.05**2
+"""The variance of the local correction, and of one point."""
+_TO_HUES = np.array([[1 / 3, 1, 0], [1 / 3, -1, -1], [1 / 3, 0, 1]], np.float32)
+
+
+@dataclass(frozen=True)
+class _Process:
+    places: np.ndarray
+    weights: np.ndarray
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        slopes = _TRENDS * (self.weights @ self.places)
+        return _likeness(places, self.places) @ (_LOCAL * self.weights) + places @ slopes + _LOCAL * self.weights.sum()
 
 
 @dataclass(frozen=True)
 class PointFit:
     measurement: Measurement
-    _places: np.ndarray
-    _weights: np.ndarray
+    _process: _Process
     _offset: float
 
-    def shape(self, depth_m: np.ndarray) -> np.ndarray:
+    def shape(self, depth_m: np.ndarray, view: RgbImage) -> np.ndarray:
         """The log correction of each pixel, less the scale's. It also suits a frame a moment later."""
-        correction = _kernel(_grid_places(depth_m)[0], self._places) @ self._weights - self._offset
+        correction = self._process.at(_grid_places(depth_m, view)[0]) - self._offset
         return cv2.resize(correction.reshape(_GRID[::-1]), depth_m.shape[::-1])
 
 
@@ -58,29 +72,28 @@ def sampled(depth_m: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.nda
     return points[known], found_m[known]
 
 
-def fit_points(depth_m: np.ndarray, points: np.ndarray) -> PointFit:
+def fit_points(depth_m: np.ndarray, view: RgbImage, points: np.ndarray) -> PointFit:
     """`points` has rows of column, row and true depth, on this depth map's pixels."""
-    size = depth_m.shape[::-1]
     points, predicted_m = sampled(depth_m, points)
     if len(points) < FEWEST_POINTS:
         raise Declined(f"only {len(points)} points fall on known depth, and it takes {FEWEST_POINTS}")
-    grid, middle = _grid_places(depth_m)
-    predicted = np.log(predicted_m)
-    places = np.column_stack([(points[:, :2] + 0.5) / size, predicted - middle]).astype(np.float32)
+    grid, middle = _grid_places(depth_m, view)
+    shares, predicted = (points[:, :2] + 0.5) / depth_m.shape[::-1], np.log(predicted_m)
+    colours = grid[(shares * _GRID).astype(int) @ (1, _GRID[0]), 3:]
+    places = np.column_stack([shares, predicted - middle, colours]).astype(np.float32)
     places, residuals, counts = _thinned(places, np.log(points[:, 2]) - predicted)
 
     median = float(np.median(residuals))
-    residuals = (residuals - median).astype(np.float32)
-    covariance, noise = _kernel(places, places), _NOISE**2 / np.sqrt(counts)
+    errors = residuals = (residuals - median).astype(np.float32)
+    covariance = _LOCAL * (_likeness(places, places) + 1) + (places * _TRENDS) @ places.T
     # Points far from the fit lose their say, judged first against the median and then ever more strictly.
-    errors = residuals
     for tolerance in (0.3, 0.15, 0.1, 0.1):
-        variances = (noise * (1 + (errors / tolerance) ** 2) ** 2).astype(np.float32)
+        variances = (_NOISE / np.sqrt(counts) * (1 + (errors / tolerance) ** 2) ** 1.5).astype(np.float32)
         weights = cv2.solve(covariance + np.diag(variances), residuals[:, None], flags=cv2.DECOMP_CHOLESKY)[1][:, 0]
         errors = variances * weights
-    offset = float(np.median(_kernel(grid[::11], places) @ weights))
-    doubt = 0.15 / math.sqrt(len(places))
-    return PointFit(Measurement(median + offset, 0.03 + doubt, 0.02 + doubt, "sparse_points"), places, weights, offset)
+    process, doubt = _Process(places, weights), 0.15 / math.sqrt(len(places))
+    offset = float(np.median(process.at(grid[::19])))
+    return PointFit(Measurement(median + offset, 0.03 + doubt, 0.02 + doubt, "sparse_points"), process, offset)
 
 
 def _thinned(places: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -94,21 +107,21 @@ def _thinned(places: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray, np.
     return places[kept], residuals[kept], counts
 
 
-def _grid_places(depth_m: np.ndarray) -> tuple[np.ndarray, float]:
-    """A coarse grid's places, with log depth measured from the frame's median; and that median."""
+def _grid_places(depth_m: np.ndarray, view: RgbImage) -> tuple[np.ndarray, float]:
+    """A coarse grid's places, with log depth measured from the frame's mean; and that mean."""
     logs = np.log(cv2.resize(depth_m, _GRID, interpolation=cv2.INTER_NEAREST_EXACT)).ravel()
     known = np.isfinite(logs)
-    middle = float(np.median(logs[known])) if known.any() else 0.0
-    return np.column_stack([_GRID_SHARES, np.where(known, logs - middle, np.float32(0))]), middle
+    middle = float(logs[known].mean()) if known.any() else 0.0
+    hues = _TO_HUES.T @ np.log(cv2.resize(view, _GRID, interpolation=cv2.INTER_AREA) + np.float32(12)).reshape(-1, 3).T
+    hues = (hues - hues.mean(axis=1, keepdims=True)) / (hues.std(axis=1, keepdims=True) + 0.02)
+    return np.column_stack([_GRID_SHARES, np.where(known, logs - middle, np.float32(0)), hues.T]), middle
 
 
-def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """An exponential kernel, a trend in log depth and a constant. Worked in place, since this is most of the time."""
+def _likeness(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """exp(-distance) for every pair. One product gives the squared distances, and the rest is done in place."""
     here, there = first / _LENGTHS, second / _LENGTHS
-    kernel = here @ (-2 * there.T)
-    kernel += np.square(here).sum(axis=1, keepdims=True)
-    kernel += np.square(there).sum(axis=1)
-    np.sqrt(np.abs(kernel, out=kernel), out=kernel)
-    np.exp(np.subtract(2 * math.log(_LOCAL), kernel, out=kernel), out=kernel)
-    kernel += (_TREND**2 * first[:, 2:]) * second[:, 2] + _LOCAL**2
-    return kernel
+    here = np.column_stack([here, np.einsum("ij,ij->i", here, here), np.ones(len(here), np.float32)])
+    there = np.column_stack([-2 * there, np.ones(len(there), np.float32), np.einsum("ij,ij->i", there, there) + 1e-5])
+    pairs = here @ there.T
+    np.sqrt(np.abs(pairs, out=pairs), out=pairs)
+    return np.exp(np.negative(pairs, out=pairs), out=pairs)

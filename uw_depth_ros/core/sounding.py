@@ -10,6 +10,8 @@ from uw_depth_ros.core.cloud import rays
 from uw_depth_ros.core.scale import Declined, Measurement
 from uw_depth_ros.core.seabed_plane import fit_seabed
 
+FLATTENING = 1.1
+"""A network hedges: true log depth spans about this many times its own. Uncorrected, that tilts the seabed's plane."""
 _STRIDE = 4
 _NARROWEST_RAD = math.radians(2)
 _STEEPEST_RAD = math.radians(45)
@@ -34,7 +36,14 @@ def measure_scale(depth_m: np.ndarray, pinhole: Camera | None, sounding: Soundin
     ):
         return _by_footprint(directions, depths_m, sounding)
     known = np.isfinite(depths_m)
-    return _by_plane(directions.compress(known, axis=1) * depths_m[known], sounding)
+    return _by_plane(directions.compress(known, axis=1) * _unflattened(depths_m[known]), sounding)
+
+
+def _unflattened(depths_m: np.ndarray) -> np.ndarray:
+    if not depths_m.size:
+        return depths_m
+    middle_m = np.partition(depths_m, depths_m.size // 2)[depths_m.size // 2]
+    return np.asarray(middle_m * (depths_m / middle_m) ** FLATTENING)
 
 
 def _in_view(point_m: np.ndarray, pinhole: Camera) -> bool:
