@@ -33,7 +33,7 @@ def fused(sensor: str, message: object, rigging: Rigging) -> Callable[[], None]:
     def frame() -> None:
         moment = Moment(0, next(numbers) / 30)
         getattr(sensors, sensor).add(message, moment)
-        fusion.scaled(Seen(_DEPTHS[0], moment, ""), rigging)
+        fusion.scaled(Seen(_DEPTHS[0], moment, ""), moment.arrival_s, rigging)
         if fusion.refusals:
             raise SystemExit(f"a reading was not used, so its time would flatter: {fusion.refusals}")
 

@@ -13,6 +13,7 @@ from training.data.folders import describe, list_rgbd
 from training.data.seabed import random_scenes
 from training.data.water import random_water, submerge, typical_depth
 from training.run import Run
+from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.image_files import read_rgbd
@@ -61,9 +62,12 @@ def within_sight(depth_m: np.ndarray, typical_m: float) -> np.ndarray:
 
 
 class Scenes:
-    def __init__(self, settings: SceneSettings, size: Size, run: Run, photos: Sequence[RgbImage] = ()) -> None:
-        """`photos` lend their textures to the rendered seabeds."""
+    def __init__(
+        self, settings: SceneSettings, size: Size, run: Run, photos: Sequence[RgbImage] = (), lens: Camera | None = None
+    ) -> None:
+        """`photos` lend their textures to the rendered seabeds. With a `lens`, those keep to its field of view."""
         self._size, stored = size, stored_size(size)
+        self._smallest_crop = 0.95 if lens else 0.65
         self._sources: list[list[np.ndarray]] = []
         self._rendered_share = settings.rendered_share
         names = []
@@ -72,7 +76,7 @@ class Scenes:
             self._sources.append(cached(run, ("rgbd", "rgbd_depth"), len(paths), lambda: pairs))
             names.append(describe(paths))
         if settings.rendered:
-            views = random_scenes(np.random.default_rng(run.settings.seed), settings.rendered, stored, photos)
+            views = random_scenes(np.random.default_rng(run.settings.seed), settings.rendered, stored, photos, lens)
             rendered = (resized(*view, stored) for view in views)
             self._sources.append(cached(run, ("rendered", "rendered_depth"), settings.rendered, lambda: rendered))
             names.append(f"rendered seabed ({settings.rendered})")
@@ -84,7 +88,7 @@ class Scenes:
     def draw_in_air(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
         images, depths = self._sources[-1 if rng.uniform() < self._rendered_share else 0]
         index = rng.integers(len(images))
-        return random_view(images[index], depths[index], self._size, rng)
+        return random_view(images[index], depths[index], self._size, rng, self._smallest_crop)
 
     def draw(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
         """An underwater picture, and its depth: NaN where unknown, and never farther than one can see."""

@@ -33,4 +33,4 @@ class TranslatedScenes:
 
     def draw(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
         rgb, depth_m = self._pictures[index := rng.integers(len(self._pictures))], self._depths_m[index]
-        return random_view(rgb, depth_m, size_of(rgb), rng, smallest=0.85)
+        return random_view(rgb, depth_m, size_of(rgb), rng, smallest=0.95)

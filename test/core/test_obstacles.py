@@ -7,9 +7,9 @@ import pytest
 
 from uw_depth_ros import Camera, Depth
 from uw_depth_ros.core.cloud import solid_depth
-from uw_depth_ros.core.obstacles import MIN_RANGE_M, ScanSettings, range_ahead, scan
+from uw_depth_ros.core.obstacles import MIN_RANGE_M, SHAPE_SIGMA, ScanSettings, range_ahead, scan
 from uw_depth_ros.core.rigging import Pose
-from uw_depth_ros.core.scale import Scale
+from uw_depth_ros.core.scale import NEAR_SIGMAS, Scale
 from uw_depth_ros.core.warp import warp_for
 
 from samples import plane_depth
@@ -25,6 +25,8 @@ def wall(distance_m):
 
 
 def scanned(depth_m, pose=LEVEL, view=TEXTURE, sigma=0.0, camera_m=(0, 0, 0)):
+    """The depth is pushed back by the margin for its shape, so that an exact scale gives back these metres."""
+    depth_m = depth_m * math.exp(NEAR_SIGMAS * SHAPE_SIGMA)
     depth = Depth(depth_m, depth_m, view, warp_for(CAMERA, CAMERA.size, CAMERA.size), scale=Scale(sigma=sigma))
     return scan(depth, CAMERA, pose, np.array(camera_m, float), ScanSettings())
 
@@ -41,7 +43,7 @@ def test_a_thin_pole_on_the_left_and_a_slanted_rope_stay_while_snow_goes():
 
 
 def test_the_bound_is_nearer_the_less_sure_the_scale_and_counts_from_the_base():
-    assert range_ahead(scanned(wall(4), sigma=0.45)) < 2 < 3.5 < range_ahead(scanned(wall(4), sigma=0.07)) < 4
+    assert range_ahead(scanned(wall(4), sigma=0.45)) < 2.5 < 3.5 < range_ahead(scanned(wall(4), sigma=0.07)) < 4
     assert range_ahead(scanned(wall(4), camera_m=(0.3, 0, 0.1))) == pytest.approx(4.3, rel=0.01)
     assert np.nanmin(scanned(wall(0.02))) > MIN_RANGE_M
 
@@ -68,7 +70,8 @@ def test_what_is_unknown_or_blank_is_never_clear():
     # A blank wall above a near seabed, which a network takes for far water. Snow and noise lend it no texture.
     rng, view = np.random.default_rng(0), TEXTURE.copy()
     view[:140] = rng.normal(110, 3, (140, 256, 1))
-    view[rng.integers(140, size=60), rng.integers(256, size=60)] = 255
+    for centre in rng.integers((256, 140), size=(200, 2)).tolist():
+        cv2.circle(view, centre, int(rng.integers(2)), (255, 255, 255), -1)
     for guess_m in (6, 30):
         depth_m = np.minimum(plane_depth(CAMERA, (0, 1, 0), 1), guess_m)
         assert np.isnan(scanned(depth_m, view=view)).all()
@@ -76,8 +79,18 @@ def test_what_is_unknown_or_blank_is_never_clear():
     assert range_ahead(scanned(depth_m, view=view)) == pytest.approx(2, rel=0.02)
 
 
+def test_a_bearing_that_the_camera_has_not_seen_along_is_not_clear():
+    assert not np.isposinf(scanned(wall(0.5), camera_m=(1, 0.3, 0))).any()
+    slit_m = np.full((192, 256), np.nan, np.float32)
+    slit_m[84:108] = 30
+    assert np.isnan(scanned(slit_m)).all()
+
+
 def test_a_silted_frame_is_unknown_through_the_real_network(estimator):
-    depth = estimator.estimate(np.full((192, 256, 3), 110, np.uint8), CAMERA)
+    silt, rng = np.full((480, 640, 3), 110, np.uint8), np.random.default_rng(0)
+    for centre in rng.integers((640, 480), size=(400, 2)).tolist():
+        cv2.circle(silt, centre, int(rng.integers(1, 5)), (230, 230, 230), -1)
+    depth = estimator.estimate(silt, CAMERA)
     for each in (depth, replace(depth, blindness=None)):
         assert np.isnan(scan(each, CAMERA, LEVEL, np.zeros(3), ScanSettings())).all()
 

@@ -52,8 +52,8 @@ def test_a_sparse_file_as_people_save_it_reads_the_same(tmp_path, text):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "first line must name"),
-        (b"10,20,1.5\n", "first line must name"),
+        (b"", "heading line must name"),
+        (b"10,20,1.5\n", "heading line must name"),
         (b"u,v,depth_m\n10,20,1,5\n", "line 2 has 4 values"),
         (b"u,v,depth_m\n1,2,3\n10,20,far\n", "line 3 holds something"),
         (b"u,v,depth_m\n100,200,1\n", "outside the 64x48 picture"),

@@ -57,7 +57,7 @@ def test_an_altimeter_out_of_view_meets_the_plane_past_a_rock(slope_deg):
     true_m[120:160, 40:90] *= 0.6
     range_m = (2 - 0.3 * math.cos(math.radians(slope_deg))) / math.cos(math.radians(slope_deg))
     found = measured(flattened(true_m), range_m, range_sensor="down", camera_pitch_deg=25, range_z_m=-0.3)
-    assert found == (pytest.approx(2, rel=0.03), "range (seabed plane)")
+    assert found == (pytest.approx(2, rel=0.03), "range")
 
 
 def test_with_no_pitch_an_altimeter_takes_a_plane_below_the_camera():
@@ -79,3 +79,11 @@ def test_with_no_pitch_an_altimeter_takes_a_plane_below_the_camera():
 def test_a_reading_that_says_nothing_is_declined(true_m, rigging):
     with pytest.raises(Declined):
         measured(true_m, 2, **rigging)
+
+
+def test_an_echo_from_beyond_a_blank_patch_may_pull_the_scene_nearer_but_not_push_it_away():
+    view, wall_m = np.full((192, 256, 3), 120, np.uint8), plane_depth(CAMERA, (0, 0, 1), 4)
+    near, far = (Sensors().sounding(Echo(range_m, 0.2), at(0), Rigging(range_sensor="forward")) for range_m in (1, 15))
+    assert measure_scale(wall_m, CAMERA, near, view).log_scale == pytest.approx(math.log(1 / 4), abs=0.01)
+    with pytest.raises(Declined, match="blank"):
+        measure_scale(wall_m, CAMERA, far, view)

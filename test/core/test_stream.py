@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from uw_depth_ros import Camera
+from uw_depth_ros import Camera, DepthEstimator
 from uw_depth_ros.core.cloud import rays
 from uw_depth_ros.core.image_files import write_rgb
 from uw_depth_ros.core.mask import Mask
@@ -45,8 +45,9 @@ def cloud(xyz_m, frame_id="optical"):
 
 
 def test_the_scale_outlasts_a_lost_lock_with_growing_doubt_and_resets_when_time_jumps_back(stream, rgb):
-    stream.sensors.range.add(echo(7), at(0))
-    locked = step(stream, rgb, at(0))
+    for time_s in (-0.1, 0):
+        stream.sensors.range.add(echo(7), at(time_s))
+        locked = step(stream, rgb, at(time_s))
     assert ahead_m(locked) == pytest.approx(7, rel=0.15)
     lost = step(stream, rgb, at(5))
     assert ahead_m(lost) == pytest.approx(ahead_m(locked))
@@ -55,11 +56,22 @@ def test_the_scale_outlasts_a_lost_lock_with_growing_doubt_and_resets_when_time_
     assert step(stream, rgb, at(-50)).scale.source == "network"
 
 
-@pytest.mark.parametrize("range_m", [-1, 0, math.nan, math.inf, -math.inf, 0.1, 50, 60])
+@pytest.mark.parametrize("range_m", [-1, 0, math.nan, math.inf, -math.inf, 0.1, 50, 60, 3e38])
 def test_a_range_with_no_lock_is_ignored_and_named(stream, rgb, range_m):
     stream.sensors.range.add(echo(range_m), at(0))
     assert step(stream, rgb, at(0)).scale.source == "network"
     assert "no lock" in stream.troubles(FORWARD)["range"]
+
+
+def test_the_metres_outlast_odd_stamps_and_a_new_model_and_follow_one_reading_after_a_gap(stream, rgb):
+    stream.sensors.range.add(echo(1), at(0))
+    locked = step(stream, rgb, at(0))
+    assert step(stream, rgb, at(-0.001)).scale.factor == locked.scale.factor
+    assert step(stream, rgb, Moment(at(-0.001).stamp_ns, 60, 60)).scale.age_s > 59
+    stream.swap(DepthEstimator("paper", "onnxruntime"))
+    assert np.median(step(stream, rgb, at(0.1)).fine / cv2.resize(locked.fine, (96, 64))) == pytest.approx(1, rel=0.05)
+    stream.sensors.range.add(echo(4), at(2))
+    assert step(stream, rgb, at(2)).fine[32, 48] == pytest.approx(4, rel=0.2)
 
 
 def test_a_late_reading_is_compared_with_the_frame_of_its_own_stamp(stream, rgb, estimator):

@@ -90,6 +90,18 @@ def test_unattended_captures_skip_a_view_that_they_have(rig, rgb, tmp_path):
     assert len(list(map(read_record, list_captures(tmp_path)))) == 2
 
 
+def test_a_call_under_way_at_shutdown_is_still_answered(rig, graph, rgb, tmp_path):
+    rig = rig({"dataset_dir": str(tmp_path), "variants": 2})
+    client = graph.node.create_client(Trigger, f"{rig.namespace}/uw_depth/augment")
+    assert graph.spin_until(client.service_is_ready)
+    rig.ask(frame(rgb), "fine/image")
+    call = client.call_async(Trigger.Request())
+    graph.spin_for(0.05)
+    assert rig.node.stop() == 0
+    assert graph.spin_until(call.done, 5)
+    assert [Path(json.loads(call.result().message)["record"]).parent] == list_captures(tmp_path)
+
+
 def test_a_paused_node_publishes_and_captures_nothing(rig, graph, rgb):
     rig = rig()
     rig.ask(frame(rgb), "fine/image")
@@ -105,7 +117,11 @@ def test_a_paused_node_publishes_and_captures_nothing(rig, graph, rgb):
 def test_a_model_is_swapped_between_frames_and_a_bad_one_is_refused(rig, rgb, tmp_path):
     rig, mine = rig(), tmp_path / "mine.onnx"
     mine.write_bytes(find_model("paper").read_bytes()[:5000])
-    for bad, cause in ((str(mine), "not a whole ONNX"), ("translator", "not a depth model"), ("gone", "no such model")):
+    for bad, cause in (
+        (str(mine), "not a whole ONNX"),
+        ("translator", "not a depth model"),
+        ("~gone/a", "no such model"),
+    ):
         result = rig.set("model", bad)
         assert (result.successful, cause in result.reason) == (False, True)
     assert floats(*rig.ask(frame(rgb), "fine/image")).shape == (192, 256)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import Quaternion
 from sensor_msgs.msg import BatteryState, Imu, LaserScan, Range
-from std_msgs.msg import Float32, Header
+from std_msgs.msg import Float32, Float64, Header
 
 from uw_depth_ros import Camera
 from uw_depth_ros.core.cloud import organised_cloud
@@ -77,6 +77,12 @@ def test_tilt_and_attitude_are_followed_and_unknown_when_stale(rig, rgb):
     rig.beside("tilt", None)
     rig.status(lambda status: "tilt: stale" in status["message"], message)
     assert not known(*rig.ask(message, "scan"))
+
+
+def test_a_tilt_topic_of_another_type_is_named(rig, rgb):
+    rig = rig({"tilt_topic": "tilt"})
+    rig.beside("tilt", Float64(data=5.0))
+    rig.status(lambda status: "Float64, and must be a Float32" in status["message"], frame(rgb))
 
 
 def test_the_dvl_adapter_drops_an_altitude_that_is_repeated_without_lock(graph, namespace):

@@ -43,7 +43,7 @@ def test_ranges_and_points_correct_a_label_and_score_a_model(rgb, estimator):
     frames = [site_frame(rgb, 2 * float(depth_m[180, 320])), site_frame(rgb, points=points)]
     for frame in frames:
         np.testing.assert_allclose(np.exp(frame.correction(depth_m)), 2, rtol=0.1)
-    assert errors("flight", frames, None) == pytest.approx(
+    assert errors(estimator, frames, None) == pytest.approx(
         {"ranges": 0.5, "points": 0.5, "points, scaled": 0}, abs=0.05
     )
 

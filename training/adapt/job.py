@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from omegaconf import MISSING
@@ -24,8 +25,8 @@ from training.run import Run
 from training.scenes import Scenes, SceneSettings, stored_size
 from training.translated_scenes import TranslatedScenes
 from training.weight_files import Description
-from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.table import markdown_table
 from uw_depth_ros.errors import InputError
 
@@ -38,6 +39,8 @@ class Settings(StudentSettings):
     start: str = MISSING
     teacher: str = MISSING
     most_captures: int = 400
+    teacher_share: float = 0.6
+    """Of each label. The rest is the starting model's own depth: the two err in different ways."""
     capture_share: float = 0.5
     translated_share: float = 0.3
     """Scenes with true depth in the site's water, and the captures' variants. The rest is in physical water."""
@@ -48,21 +51,27 @@ class Settings(StudentSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_positive(self, names=("most_captures",))
+        if not 0 < self.teacher_share <= 1:
+            raise InputError("teacher_share must be above 0, and at most 1")
         if min(self.capture_share, self.translated_share) < 0 or self.capture_share + self.translated_share > 1:
             raise InputError("capture_share and translated_share are shares of one batch, so at most 1 together")
 
 
 class SiteData:
-    def __init__(self, settings: Settings, frames: Sequence[SiteFrame], size: Size, run: Run) -> None:
-        self._settings, self._frames, self._size = settings, frames, size
+    def __init__(self, settings: Settings, frames: Sequence[SiteFrame], start: DepthEstimator, run: Run) -> None:
+        self._settings, self._frames, self._size = settings, frames, start.model.size
         views = [frame.view for frame in frames]
 
         def rows() -> list[tuple[np.ndarray]]:
-            labels_m = [label_m for _, label_m in labelled(views, open_teacher(settings.teacher), run)]
+            taught, share = labelled(views, open_teacher(settings.teacher), run), settings.teacher_share
+            labels_m = [
+                frame.at_size(label_m) ** share * frame.at_size(start.estimate(rgb).fine) ** (1 - share)
+                for frame, (rgb, label_m) in zip(frames, taught, strict=True)
+            ]
             return [(label_m,) for label_m in _in_true_metres(frames, labels_m)]
 
         (self._labels_m,) = cached(run, ("labels",), len(frames), rows)
-        self._scenes = Scenes(settings.scenes, size, run, views)
+        self._scenes = Scenes(settings.scenes, self._size, run, views, frames[-1].pinhole)
         if settings.translated_share:
             self._translated = TranslatedScenes(
                 self._scenes, fine_tuned_translator(views, settings.fine_tune, run), run
@@ -77,12 +86,11 @@ class SiteData:
             if not variants or rng.uniform() > 0.2:
                 return self._translated.draw(rng)
             rgb = variants[rng.integers(len(variants))]
-        return random_view(rgb, self._labels_m[index], self._size, rng, smallest=0.8)
+        return random_view(rgb, self._labels_m[index], self._size, rng, smallest=0.9)
 
 
 def _in_true_metres(frames: Sequence[SiteFrame], labels_m: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """The teacher's labels, fitted to the measurements. A frame with none takes the others' typical scale."""
-    labels_m = [frame.at_size(label_m) for frame, label_m in zip(frames, labels_m, strict=True)]
+    """The labels, fitted to the measurements. A frame with none takes the others' typical scale."""
     corrections = [frame.correction(label_m) for frame, label_m in zip(frames, labels_m, strict=True)]
     typical = float(np.median([np.median(each) for each in corrections if each is not None] or [0]))
     return [
@@ -101,18 +109,24 @@ def main(settings: Settings, run: Run) -> None:
     )
     frames, withheld = split(read_site(Path(settings.dataset).expanduser(), settings.most_captures, stored_size(size)))
 
-    def scored(name: str) -> dict[str, float]:
-        export_onnx(network.graph(), start, path := run.out / "cache" / f"{name}.onnx")
-        return errors(path, withheld, truth)
+    def flying() -> DepthEstimator:
+        with TemporaryDirectory() as scratch:
+            export_onnx(network.graph(), start, path := Path(scratch, "model.onnx"))
+            return DepthEstimator(path, "onnxruntime")
 
-    before = scored("before") if run.is_main else {}
+    before = errors(unadapted := flying(), withheld, truth)
     if not any(frame.is_measured for frame in frames):
         before.pop("true depth", None)  # nothing here teaches the site's metres
-    train(StudentTask(network, settings, SiteData(settings, frames, size, run).draw), settings.loop, run)
+    train(StudentTask(network, settings, SiteData(settings, frames, unadapted, run).draw), settings.loop, run)
     if run.is_main:
         learned = f"{len(frames)} model-labelled captures and rendered scenes; before that, {start.training_data}"
         _conclude(
-            network, replace(start, recipe=run.recipe, training_data=learned), before, scored("after"), settings, run
+            network,
+            replace(start, recipe=run.recipe, training_data=learned),
+            before,
+            errors(flying(), withheld, truth),
+            settings,
+            run,
         )
 
 

@@ -11,12 +11,13 @@ from training.run import Run
 from training.synthesis import job as synthesis
 from uw_depth_ros.core.encodings import RgbImage
 
-_RATES = ("rates.translator=5e-4", "rates.discriminators=5e-4")
+# With the class loss, the class that the site is less like would keep its old colour.
+_FINE_TUNING = ("rates.translator=5e-4", "rates.discriminators=5e-4", "weights.water_class=0")
 
 
 def fine_tuned_translator(views: Sequence[RgbImage], overrides: Sequence[str], run: Run) -> Path:
     """From the shipped translator and rendered scenes, so that it needs no other data."""
-    start = [f"start={SHIPPED_WEIGHTS}", "data.scenes.rgbd=", "data.submerged_share=0", *_RATES]
+    start = [f"start={SHIPPED_WEIGHTS}", "data.scenes.rgbd=", "data.submerged_share=0", *_FINE_TUNING]
     settings = load_recipe("translator").settings(synthesis.Settings, [*start, *overrides])
     stage = replace(run, out=run.out / "translator")
     synthesis.main(settings, stage, np.stack(views))

@@ -17,9 +17,9 @@ from uw_depth_ros.core.sounding import measure_scale
 _CLEAR_CHANGE = 0.05
 
 
-def errors(model: Path, withheld: Sequence[SiteFrame], truth: Path | None) -> dict[str, float]:
+def errors(estimator: DepthEstimator, withheld: Sequence[SiteFrame], truth: Path | None) -> dict[str, float]:
     """Relative errors, by what they were measured against."""
-    estimator, found = DepthEstimator(model, "onnxruntime"), defaultdict(list)
+    found = defaultdict(list)
     for frame in withheld:
         depth_m = frame.at_size(estimator.estimate(frame.view).fine)
         with suppress(Declined):

@@ -1,12 +1,13 @@
 """Pictures of a procedural seabed with exact depth, for training, tests and the demo."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from training.data.terrain import CELL_M, Terrain, random_terrain
+from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.encodings import RgbImage
 
@@ -54,9 +55,11 @@ def render(terrain: Terrain, view: View, size: Size) -> tuple[RgbImage, np.ndarr
 
 
 def random_scenes(
-    rng: np.random.Generator, count: int, size: Size, photos: Sequence[RgbImage] = ()
+    rng: np.random.Generator, count: int, size: Size, photos: Sequence[RgbImage] = (), lens: Camera | None = None
 ) -> Iterator[tuple[RgbImage, np.ndarray]]:
-    """Level, tilted and straight-down views, not yet under water."""
+    """Level, tilted and straight-down views, not yet under water. Through any lens, or through this pinhole."""
+    if lens:
+        size = size[0], round(size[0] * lens.height / lens.fy * lens.fx / lens.width)
     for index in range(count):
         if index % _VIEWS_PER_TERRAIN == 0:
             terrain = random_terrain(rng, photos)
@@ -65,7 +68,7 @@ def random_scenes(
         pitch_deg = rng.uniform(8, 50) if rng.uniform() < 0.7 else rng.uniform(50, 90)
         position_m = (x, y, highest_near(terrain, x, y) + altitude_m)
         view = View(position_m, rng.uniform(0, 360), pitch_deg, rng.normal(0, 6), rng.uniform(45, 90))
-        yield render(terrain, view, size)
+        yield render(terrain, replace(view, horizontal_fov_deg=lens.horizontal_fov_deg) if lens else view, size)
 
 
 def highest_near(terrain: Terrain, x: float, y: float) -> float:

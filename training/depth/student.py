@@ -27,6 +27,8 @@ class StudentSettings(ExportingSettings):
     """The pretrained encoder's share of the learning rate. At the full rate it forgets what unseen sites need."""
     weights: LogDepthWeights = field(default_factory=LogDepthWeights)
     coarse_weight: float = 0.3
+    recoloured_share: float = 1.0
+    """Of the pictures, those that get another camera's colours."""
     loop: LoopSettings = field(default_factory=LoopSettings)
 
     def __post_init__(self) -> None:
@@ -48,9 +50,11 @@ class StudentTask:
         return [Phase("student", optimizer, rate, self._losses, max_gradient_norm=2)]
 
     def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
-        drawn = [self.draw(rng) for _ in range(size)]
+        drawn, recoloured = [self.draw(rng) for _ in range(size)], self.settings.recoloured_share * size
         return {
-            "image": np.stack([random_colours(rgb, rng) for rgb, _ in drawn]),
+            "image": np.stack(
+                [random_colours(rgb, rng) if index < recoloured else rgb for index, (rgb, _) in enumerate(drawn)]
+            ),
             "depth": np.stack([cv2.resize(depth_m, None, fx=0.25, fy=0.25) for _, depth_m in drawn])[:, None],
         }
 

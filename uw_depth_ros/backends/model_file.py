@@ -1,6 +1,7 @@
 """A model: one fixed-shape ONNX file that describes itself in its metadata."""
 
 import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +60,7 @@ class Model:
 def find_model(name_or_path: str | Path) -> Path:
     """A shipped model by its name, or any file by its path."""
     shipped = {path.stem: path for path in SHIPPED.glob("*.onnx")}
-    path = shipped.get(str(name_or_path), Path(name_or_path).expanduser())
+    path = shipped.get(str(name_or_path), Path(os.path.expanduser(name_or_path)))
     if not path.is_file():
         raise InputError(f"{name_or_path}: no such model file; the shipped models are {', '.join(sorted(shipped))}")
     return path

@@ -1,5 +1,6 @@
 """From one frame and its depth to a capture on the disk. The node's service and `uw-depth augment` both call this."""
 
+import os
 from collections import deque
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
@@ -114,6 +115,7 @@ class Augmenter(ExitStack):
             "scale_source": depth.scale.source,
             "scale_factor": depth.scale.factor,
             "scale_sigma": depth.scale.sigma,
+            "scale_age_s": None if depth.scale.source == "network" else depth.scale.age_s,
         }
         record = {
             "stamp_ns": shot.seen.moment.stamp_ns,
@@ -123,7 +125,9 @@ class Augmenter(ExitStack):
             # Looked up last, which gives odometry the time to send this frame's points.
             **_observed(shot, sensors, rigging, camera).to_record(),
         }
-        folder = store_capture(Path(settings.dataset_dir).expanduser().absolute(), files, record, settings.min_free_mb)
+        folder = store_capture(
+            Path(os.path.expanduser(settings.dataset_dir)).absolute(), files, record, settings.min_free_mb
+        )
         self._recent.append(_gist(depth.view))
         return Capture(
             folder,

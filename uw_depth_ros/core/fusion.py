@@ -4,9 +4,14 @@ import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
-from uw_depth_ros.core.estimator import Depth
+import cv2
+import numpy as np
+
+from uw_depth_ros.core.encodings import size_of
+from uw_depth_ros.core.estimator import Depth, DepthEstimator
 from uw_depth_ros.core.moment import Moment
 from uw_depth_ros.core.point_fit import PointFit, fit_points, in_picture
 from uw_depth_ros.core.rigging import Rigging
@@ -17,6 +22,7 @@ from uw_depth_ros.core.sounding import measure_scale
 
 _REMEMBERED_S = 1.0
 """Odometry's points come this long after their frame, at most."""
+_UNSEEN_S = 1.5
 _SHAPE_HOLDS_S, _SHAPE_GONE_S = 0.3, 1.0
 Value = TypeVar("Value")
 
@@ -33,19 +39,20 @@ class Seen:
 class Fusion:
     def __init__(self, sensors: Sensors) -> None:
         self._sensors, self._filter = sensors, ScaleFilter()
-        self._frames: deque[Seen] = deque(maxlen=64)
+        self._frames: deque[tuple[Seen, float]] = deque(maxlen=64)
         self._used: dict[str, Reading] = {}
         self._shape: tuple[PointFit, float] | None = None
+        self._afresh = False
         self.refusals: dict[str, str] = {}
         """For each sensor whose last reading was not used, the reason."""
 
-    def scaled(self, frame: Seen, rigging: Rigging) -> Depth:
-        now_s = frame.moment.time_s
-        self._frames.append(frame)
-        while now_s - self._frames[0].moment.time_s > _REMEMBERED_S:
+    def scaled(self, frame: Seen, now_s: float, rigging: Rigging) -> Depth:
+        self._afresh = bool(self._frames) and now_s - self._frames[-1][1] > _UNSEEN_S
+        self._frames.append((frame, now_s))
+        while now_s - self._frames[0][1] > _REMEMBERED_S:
             self._frames.popleft()
         if rigging.range_sensor != "none":
-            self._take("range", self._sensors.range, lambda echo, seen: self._use_echo(echo, seen, rigging))
+            self._take("range", self._sensors.range, partial(self._use_echo, rigging))
         self._take("sparse_points", self._sensors.sparse_points, self._use_points)
 
         shape = None
@@ -53,37 +60,45 @@ class Fusion:
             shape = self._shape[0].shape(frame.depth.fine, frame.depth.view) * min(1.0, fade)
         return frame.depth.scaled(self._filter.at(now_s), shape)
 
-    def _take(self, name: str, sensor: Sensor[Value], use: Callable[[Value, Seen], None]) -> None:
+    def change_network(self, estimator: DepthEstimator) -> None:
+        """Keep the metres, by comparing the two networks on the last frame."""
+        if self._frames:
+            old = self._frames[-1][0].depth
+            ratios = old.fine / cv2.resize(estimator.estimate(old.view).fine, size_of(old.view))
+            known = np.isfinite(ratios) & (ratios > 0)
+            self._filter.rebase(math.log(np.median(ratios[known])) if known.any() else 0)
+        self._frames.clear()
+        self._shape = None
+
+    def _take(self, name: str, sensor: Sensor[Value], use: Callable[[Value, Seen, float], None]) -> None:
         """Use the sensor's newest reading that has a frame, once. So a frame's cost does not grow with its rate."""
         for reading in sensor.newest_first():
-            if reading is self._used.get(name):
+            after_s = reading.moment.seconds_after(self._frames[-1][0].moment)
+            if reading is self._used.get(name) or after_s < -_REMEMBERED_S - SAME_MOMENT_S:
                 return
-            after_s = reading.moment.seconds_after(self._frames[-1].moment)
-            if after_s < -_REMEMBERED_S - SAME_MOMENT_S:
-                return
-            gaps_s = [abs(reading.moment.seconds_after(seen.moment)) for seen in reversed(self._frames)]
+            gaps_s = [abs(reading.moment.seconds_after(seen.moment)) for seen, _ in reversed(self._frames)]
             if min(gaps_s) <= SAME_MOMENT_S:
                 self._used[name] = reading
                 self.refusals.pop(name, None)
                 try:
-                    use(reading.value, self._frames[-1 - gaps_s.index(min(gaps_s))])
+                    use(reading.value, *self._frames[-1 - gaps_s.index(min(gaps_s))])
                 except Declined as reason:
                     self.refusals[name] = f"not used, since {reason}"
                 return
 
-    def _use_echo(self, echo: Echo, seen: Seen, rigging: Rigging) -> None:
-        sounding = self._sensors.sounding(echo, seen.moment, rigging)
+    def _use_echo(self, rigging: Rigging, echo: Echo, seen: Seen, time_s: float) -> None:
+        sounding, depth = self._sensors.sounding(echo, seen.moment, rigging), seen.depth
         if sounding is None:
             raise Declined("the camera's tilt is stale")
-        self._update(measure_scale(seen.depth.fine, seen.depth.camera, sounding), seen)
+        self._update(measure_scale(depth.fine, depth.camera, sounding, depth.view), time_s)
 
-    def _use_points(self, points: Points, seen: Seen) -> None:
+    def _use_points(self, points: Points, seen: Seen, time_s: float) -> None:
         if not points.are_in(seen.frame_id):
             raise Declined(f"they are in the frame '{points.frame_id}', not the camera's '{seen.frame_id}'")
         fit = fit_points(seen.depth.fine, seen.depth.view, in_picture(points.xyz_m, seen.depth.camera))
-        self._update(fit.measurement, seen)
-        self._shape = fit, seen.moment.time_s
+        self._update(fit.measurement, time_s)
+        self._shape = fit, time_s
 
-    def _update(self, measurement: Measurement, seen: Seen) -> None:
-        if not self._filter.update(measurement, seen.moment.time_s):
-            raise Declined(f"a scale of {math.exp(measurement.log_scale):.2g} is far from the one so far")
+    def _update(self, measurement: Measurement, time_s: float) -> None:
+        afresh, self._afresh = self._afresh, False
+        self._filter.update(measurement, time_s, afresh)

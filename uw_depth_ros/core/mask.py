@@ -1,5 +1,6 @@
 """The part of the picture that shows the vehicle itself: a gripper, a frame, a lamp."""
 
+import os
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from uw_depth_ros.errors import InputError
 class Mask:
     def __init__(self, path: str | Path) -> None:
         """The file is black on the vehicle and white elsewhere, at any resolution of the camera's shape."""
-        self._path = Path(path).expanduser()
+        self._path = Path(os.path.expanduser(path))
         self._hidden = (cv2.cvtColor(read_rgb(self._path), cv2.COLOR_RGB2GRAY) < 128).astype(np.uint8) * 255
         if not 0 < self._hidden.mean() < 0.6 * 255:
             raise InputError(

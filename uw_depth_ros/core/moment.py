@@ -14,9 +14,10 @@ class Moment:
     late_s: float = 0.0
     """The receiver's own time at arrival, less the stamp."""
 
-    @property
-    def time_s(self) -> float:
-        return self.stamp_ns / 1e9 or self.arrival_s
+    def since(self, earlier: "Moment") -> float:
+        """Seconds between two frames. Stamps that are missing or stand still give way to arrival."""
+        by_stamp_ns = self.stamp_ns - earlier.stamp_ns if self.stamp_ns and earlier.stamp_ns else 0
+        return by_stamp_ns / 1e9 or self.arrival_s - earlier.arrival_s
 
     def skew_s(self, frame: "Moment") -> float:
         """How far this reading's clock is ahead of the camera's, or 0 if their stamps can be compared.

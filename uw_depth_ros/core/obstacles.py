@@ -11,14 +11,17 @@ from uw_depth_ros.core.cloud import rays
 from uw_depth_ros.core.estimator import Depth
 from uw_depth_ros.core.parameters import parameter
 from uw_depth_ros.core.rigging import Pose
+from uw_depth_ros.core.scale import NEAR_SIGMAS
 from uw_depth_ros.core.visibility import textured
 
 MIN_RANGE_M = 0.1
+SHAPE_SIGMA = 0.2
+"""The relative error of a pixel's depth that is left once the scale is right."""
 STEP_RAD = math.radians(2)
 AHEAD_RAD = math.radians(20)
 _MOST_BINS = 71
-_NEAR_SIGMAS = 1.645
-"""The truth is nearer than the bound one time in twenty."""
+_VOUCHED_FROM_M = 1.5
+"""Clear needs all of the band in sight from here outwards."""
 _HORIZON = math.tan(math.radians(3))
 _SPECK_SHARE = 1 / 32
 """Of the picture's width. Marine snow is smaller than this in every direction; a rope is longer in one."""
@@ -59,19 +62,25 @@ def scan(depth: Depth, pinhole: Camera, pose: Pose | None, camera_m: np.ndarray,
         np.minimum.at(found_m, bins(x_m, y_m), distances_m)
         return found_m[1:-1]
 
-    horizon = np.abs(up) < _HORIZON * np.hypot(ahead, left)
-    bearings = bins(ahead[horizon], left[horizon])
-    above, below, doubted = (
-        np.bincount(bearings, pixels[horizon], count + 2)[1:-1] for pixels in (up > 0, up <= 0, ~believed)
-    )
-    surface = np.isfinite(near_m)
+    def tally(among: np.ndarray, *kinds: np.ndarray) -> list[np.ndarray]:
+        """How many of these pixels lie on each of the camera's bearings, and how many of them are of each kind."""
+        bearings = bins(ahead[among], left[among])
+        return [np.bincount(bearings, weights, count + 2)[1:-1] for weights in (None, *(kind[among] for kind in kinds))]
+
+    level, surface, max_m = np.hypot(ahead, left), np.isfinite(near_m), settings.scan_max_range_m
+    horizon = np.abs(up) < _HORIZON * level
+    pixels, above, doubted, far = tally(horizon, up > 0, ~believed, believed & (near_m * level > max_m))
     in_band = np.abs(up * np.where(surface, near_m, 0)) <= settings.scan_half_height_m
     ranges_m = nearest_m(believed & surface & in_band)
-    ranges_m[ranges_m > settings.scan_max_range_m] = np.inf
     # Where the horizon is in doubt, only what stands plainly before the doubtful part is reported.
-    known = (doubted <= 0.1 * (above + below)) | (ranges_m < 0.8 * nearest_m(horizon & surface & ~believed))
+    known = (doubted <= 0.1 * pixels) | (ranges_m < 0.8 * nearest_m(horizon & surface & ~believed))
+    if (empty := ranges_m > max_m).any():
+        # To find nothing is not to see that the way is clear.
+        band_pixels, hidden = tally(np.abs(up) * _VOUCHED_FROM_M < settings.scan_half_height_m * level, ~believed)
+        known &= ~empty | ((far > 0.5 * pixels) & (hidden <= 0.1 * band_pixels))
+        ranges_m[empty] = np.inf
     # Readers drop a range at or below the minimum, and the nearest obstacles must not vanish.
-    return np.where(known & (above > 0) & (below > 0), np.maximum(ranges_m, MIN_RANGE_M + 0.01), np.nan)
+    return np.where(known & (above > 0) & (above < pixels), np.maximum(ranges_m, MIN_RANGE_M + 0.01), np.nan)
 
 
 def range_ahead(ranges_m: np.ndarray) -> float:
@@ -87,7 +96,7 @@ def _near_bound(depth: Depth) -> np.ndarray:
     depth_m = _without_specks(np.fmin(depth.fine, np.float32("inf")))
     depth_m = cv2.erode(depth_m, np.ones((2, 2), np.uint8), anchor=(0, 0), borderType=cv2.BORDER_REPLICATE)[::2, ::2]
     depth_m[unknown[::2, ::2] & (depth_m == np.inf)] = np.nan
-    return depth_m.ravel() * math.exp(-_NEAR_SIGMAS * depth.scale.sigma)
+    return depth_m.ravel() * math.exp(-NEAR_SIGMAS * math.hypot(depth.scale.sigma, SHAPE_SIGMA))
 
 
 def _without_specks(depth_m: np.ndarray) -> np.ndarray:

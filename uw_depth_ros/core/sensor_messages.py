@@ -9,6 +9,7 @@ import numpy as np
 from uw_depth_ros.errors import InputError
 
 MAX_POINTS = 2_000_000
+_FARTHEST_M = 1000
 _FLOATS = {7: "f4", 8: "f8"}
 
 
@@ -33,7 +34,7 @@ def stamp_ns(header: Any) -> int:
 
 def echo_from(message: Any) -> Echo:
     # Sounders report their limit when they hear nothing, and some drivers leave both limits at 0.
-    if not max(message.min_range, 0) < message.range < (message.max_range or math.inf):
+    if not max(message.min_range, 0.01) < message.range < min(message.max_range or math.inf, _FARTHEST_M):
         limits = f"{message.min_range:.3g} to {message.max_range:.3g} m"
         raise InputError(f"no lock (it reads {message.range:.3g}, and its limits are {limits})")
     return Echo(float(message.range), float(message.field_of_view) if 0 < message.field_of_view < math.pi else 0.0)
@@ -55,7 +56,7 @@ def points_from(cloud: Any) -> Points:
     except (TypeError, ValueError) as error:
         raise InputError(f"the cloud's data is shorter than its {cloud.width}x{cloud.height} points") from error
     xyz_m = np.array(axes, float).reshape(3, -1).T
-    return Points(xyz_m[np.isfinite(xyz_m).all(axis=1)], cloud.header.frame_id)
+    return Points(xyz_m[(np.abs(xyz_m) < 1e6).all(axis=1)], cloud.header.frame_id)
 
 
 def pitch_from(message: Any) -> float:

@@ -7,12 +7,14 @@ import numpy as np
 
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.cloud import rays
+from uw_depth_ros.core.encodings import RgbImage, size_of
 from uw_depth_ros.core.scale import Declined, Measurement
 from uw_depth_ros.core.seabed_plane import fit_seabed
+from uw_depth_ros.core.visibility import textured
 
 FLATTENING = 1.1
 """A network hedges: true log depth spans about this many times its own. Uncorrected, that tilts the seabed's plane."""
-_STRIDE = 4
+_SAMPLE = np.s_[2::4, 2::4]
 _NARROWEST_RAD = math.radians(2)
 _STEEPEST_RAD = math.radians(45)
 
@@ -26,15 +28,16 @@ class Sounding:
     """None for an altimeter beside a camera of unknown pitch. Its beam is taken to meet the seabed squarely."""
 
 
-def measure_scale(depth_m: np.ndarray, pinhole: Camera | None, sounding: Sounding) -> Measurement:
+def measure_scale(
+    depth_m: np.ndarray, pinhole: Camera | None, sounding: Sounding, view: RgbImage | None = None
+) -> Measurement:
     if pinhole is None:
         raise Declined("the camera has no calibration")
-    sample = np.s_[..., _STRIDE // 2 :: _STRIDE, _STRIDE // 2 :: _STRIDE]
-    directions, depths_m = rays(pinhole)[sample].reshape(3, -1), depth_m[sample].ravel()
+    directions, depths_m = rays(pinhole)[:, _SAMPLE[0], _SAMPLE[1]].reshape(3, -1), depth_m[_SAMPLE].ravel()
     if sounding.direction and _in_view(
         np.add(sounding.origin_m, np.multiply(sounding.direction, sounding.range_m)), pinhole
     ):
-        return _by_footprint(directions, depths_m, sounding)
+        return _by_footprint(directions, depths_m, sounding, view)
     known = np.isfinite(depths_m)
     return _by_plane(directions.compress(known, axis=1) * _unflattened(depths_m[known]), sounding)
 
@@ -55,7 +58,9 @@ def _in_view(point_m: np.ndarray, pinhole: Camera) -> bool:
     )
 
 
-def _by_footprint(directions: np.ndarray, depths_m: np.ndarray, sounding: Sounding) -> Measurement:
+def _by_footprint(
+    directions: np.ndarray, depths_m: np.ndarray, sounding: Sounding, view: RgbImage | None
+) -> Measurement:
     """A sounder hears the nearest surface in its cone, so the scale is the least at which none is nearer than that."""
     origin_m = np.array(sounding.origin_m, np.float32)
     # The depth at which each pixel's ray meets the sphere of that range about the sensor.
@@ -71,6 +76,8 @@ def _by_footprint(directions: np.ndarray, depths_m: np.ndarray, sounding: Soundi
     scales = sphere_m[seen] / depths_m[seen]
     rank = len(scales) * 19 // 20  # nearly the nearest, so that a speck does not count
     scale = float(np.partition(scales, rank)[rank])
+    if scale > 1 and view is not None and not textured(view, size_of(view[_SAMPLE])).ravel()[inside].any():
+        raise Declined("the beam's footprint is blank, and an echo from beyond silt would push everything away")
     # The network's depth flattens out in the distance, so a far footprint says less about the rest.
     surfaces_m = np.sort(depths_m[np.isfinite(depths_m)])
     far = max(0, math.log(sounding.range_m / scale / surfaces_m[len(surfaces_m) // 2]))
@@ -92,6 +99,4 @@ def _by_plane(points_m: np.ndarray, sounding: Sounding) -> Measurement:
     unevenness = float(heights_m[-2] - heights_m[1]) / height_m
     if height_m <= 0 or unevenness > 0.6:
         raise Declined("the beam is out of view, and the seabed is too uneven to tell what it meets")
-    return Measurement(
-        math.log(true_m / height_m), 0.08 + 0.3 * unevenness, 0.08 + 0.4 * unevenness, "range (seabed plane)"
-    )
+    return Measurement(math.log(true_m / height_m), 0.08 + 0.3 * unevenness, 0.06 + 0.8 * unevenness, "range")

@@ -1,6 +1,7 @@
 """STEM.sparse.csv: measured depths at some of a picture's pixels."""
 
 import csv
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,7 @@ def read_sparse(path: Path, size: Size) -> np.ndarray:
 
 def _numbers(text: str) -> np.ndarray:
     lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;")]
-    lines = [(number, line) for number, line in lines if not line.startswith("sep=")]
+    lines = list(dropwhile(lambda numbered: "depth_m" not in numbered[1].lower(), lines))  # titles, and Excel's sep=
     heading = lines[0][1].lstrip("# ") if lines else ""
     delimiter = next((each for each in ";\t," if each in heading), " ")
     rows = csv.reader(
@@ -41,7 +42,7 @@ def _numbers(text: str) -> np.ndarray:
     )
     names = [name.strip().lower() for name in next(rows)]
     if any(names.count(name) != 1 for name in _COLUMNS):
-        raise InputError(f"its first line must name the columns {','.join(_COLUMNS)}, each once")
+        raise InputError(f"a heading line must name the columns {','.join(_COLUMNS)}, each once")
     indices, points = [names.index(name) for name in _COLUMNS], []
     for (number, line), cells in zip(lines[1:], rows, strict=False):
         if line.lstrip().startswith("#"):

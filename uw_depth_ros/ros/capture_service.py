@@ -45,6 +45,7 @@ class CaptureService:
         self._thread = futures.ThreadPoolExecutor(1, "capture")
         self._jobs: deque[tuple[futures.Future[_Outcome], Future]] = deque()
         self._period = RateCap()
+        self.callers = 0
         self._finished = node.create_guard_condition(self._hand_back)
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._preview = node.create_publisher(Image, "~/augment/preview", latched)
@@ -65,7 +66,9 @@ class CaptureService:
         if len(self._jobs) >= _MOST_WAITING:
             response.message = f"busy: {_MOST_WAITING} captures are waiting"
         else:
+            self.callers += 1
             response.success, response.message = await self._start(asked=True)
+            self.callers -= 1
         return response
 
     def _start(self, asked: bool) -> Future:

@@ -22,7 +22,7 @@ from uw_depth_ros.ros.obstacle_outputs import ObstacleOutputs
 from uw_depth_ros.ros.pacing import NewestWorker, RateCap
 from uw_depth_ros.ros.parameters import Parameters
 from uw_depth_ros.ros.process import every, run_node
-from uw_depth_ros.ros.sensor_inputs import moment_of
+from uw_depth_ros.ros.sensor_inputs import SensorInputs, moment_of
 
 
 class DepthNode(Node):
@@ -35,12 +35,11 @@ class DepthNode(Node):
         LogBridge(self)
         self._health = Health(self)
         self._input = CameraInput(self, settings.image_transport, self._on_image)
-        self._frames = FrameProcessor(self, settings, self._input, self._health)
+        self._sensors = SensorInputs(self, settings)
+        self._frames = FrameProcessor(self, settings, self._input, self._sensors.sensors, self._health)
         self._resources.callback(self._frames.close)
         self._settings.when_set["model"] = self._frames.swap_model
-        self._captures = CaptureService(
-            self, self._settings, self._fresh_frame, self._frames.stream.sensors, self._health
-        )
+        self._captures = CaptureService(self, self._settings, self._fresh_frame, self._sensors.sensors, self._health)
         self._resources.callback(self._captures.close)
         self._outputs, self._obstacles = DepthOutputs(self), ObstacleOutputs(self)
         self._rate_cap = RateCap()
@@ -57,6 +56,9 @@ class DepthNode(Node):
     def destroy_node(self) -> None:
         self._resources.close()
         super().destroy_node()
+
+    def owes_replies(self) -> bool:
+        return self._captures.callers > 0
 
     def _on_image(self, message: ImageMessage) -> None:
         self._health.received()
@@ -79,7 +81,7 @@ class DepthNode(Node):
             return
         seen, self._published = frame.seen, frame
         header = Header(stamp=frame.message.header.stamp, frame_id=seen.frame_id)
-        self._obstacles.publish(seen.depth, self._frames.stream.sensors.pose(seen.moment, settings), header, settings)
+        self._obstacles.publish(seen.depth, self._sensors.sensors.pose(seen.moment, settings), header, settings)
         self._outputs.publish(seen.depth, header, settings)
         self._health.published(seen.moment.arrival_s)
 
@@ -109,7 +111,7 @@ class DepthNode(Node):
         if self._obstacles.wanted() and not settings.knows_pitch:
             self._health.warn("pitch", "no scan or range ahead without the pitch: pass camera_pitch_deg or tilt_topic")
         since_s = time.monotonic() - frame.seen.moment.arrival_s if frame else STALE_AFTER_S
-        if since_s < STALE_AFTER_S and (troubles := stream.troubles(settings)):
+        if since_s < STALE_AFTER_S and (troubles := stream.troubles(settings) | self._sensors.wrong_types()):
             self._health.warn("sensors", "; ".join(f"{sensor}: {trouble}" for sensor, trouble in troubles.items()))
         else:
             self._health.clear("sensors")
@@ -134,7 +136,7 @@ class DepthNode(Node):
 
 
 def main() -> int:
-    return run_node("depth_node", DepthNode)
+    return run_node("depth_node", DepthNode, DepthNode.owes_replies)
 
 
 if __name__ == "__main__":

@@ -14,12 +14,12 @@ from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.fusion import Seen
 from uw_depth_ros.core.mask import Mask
 from uw_depth_ros.core.moment import Moment
+from uw_depth_ros.core.sensors import Sensors
 from uw_depth_ros.core.stream import DepthStream
 from uw_depth_ros.errors import InputError
 from uw_depth_ros.ros.camera_input import CameraInput, ImageMessage, read_message
 from uw_depth_ros.ros.depth_settings import DepthSettings
 from uw_depth_ros.ros.health import Health
-from uw_depth_ros.ros.sensor_inputs import subscribed_sensors
 
 _FROZEN_AFTER_FRAMES = 10
 
@@ -38,9 +38,11 @@ class Processed:
 
 
 class FrameProcessor:
-    def __init__(self, node: Node, settings: DepthSettings, camera_input: CameraInput, health: Health) -> None:
+    def __init__(
+        self, node: Node, settings: DepthSettings, camera_input: CameraInput, sensors: Sensors, health: Health
+    ) -> None:
         self._log, self._input, self._health = node.get_logger(), camera_input, health
-        sensors, mask = subscribed_sensors(node, settings), Mask(settings.mask) if settings.mask else None
+        mask = Mask(settings.mask) if settings.mask else None
         estimator = DepthEstimator(settings.model, settings.backend, settings.threads, settings.precision)
         self.stream = DepthStream(estimator, sensors, mask)
         self.last: Processed | None = None
@@ -59,8 +61,8 @@ class FrameProcessor:
             estimator.close()
             raise InputError(f"{estimator.model.path}: this model gives no depth for a test picture")
         with self._lock:
-            old, self.stream = self.stream, DepthStream(estimator, self.stream.sensors, self.stream.mask)
-        threading.Thread(target=old.estimator.close).start()
+            old = self.stream.swap(estimator)
+        threading.Thread(target=old.close).start()
         self._log.info(f"switched to the model {estimator.model.path}")
 
     def process(self, arrival: Arrival, settings: DepthSettings) -> Processed:

@@ -1,6 +1,7 @@
 """The topics of the sensors beside the camera."""
 
 import time
+from functools import partial
 from typing import Any
 
 from rclpy.exceptions import InvalidTopicNameException
@@ -22,28 +23,36 @@ def moment_of(message: Any, node: Node) -> Moment:
     return Moment(stamp, time.monotonic(), (node.get_clock().now().nanoseconds - stamp) / 1e9)
 
 
-def subscribed_sensors(node: Node, rigging: Rigging) -> Sensors:
-    sensors = Sensors()
+class SensorInputs:
+    def __init__(self, node: Node, rigging: Rigging) -> None:
+        self._node, self.sensors = node, Sensors()
+        points = MatchedSubscription(node, PointCloud2, "sparse_points", partial(self._add, self.sensors.sparse_points))
+        self._topics = {"sparse_points": (points.topic, PointCloud2)}
+        ranged = "" if rigging.range_sensor == "none" else "range"
+        for name, kind, topic in (
+            ("range", Range, ranged),
+            ("tilt", Float32, rigging.tilt_topic),
+            ("imu", Imu, rigging.imu_topic),
+        ):
+            if topic:
+                add = partial(self._add, getattr(self.sensors, name))
+                try:
+                    # Best effort matches every publisher, and the next small message soon replaces a lost one.
+                    self._topics[name] = (
+                        node.create_subscription(kind, topic, add, qos_profile_sensor_data).topic_name,
+                        kind,
+                    )
+                except InvalidTopicNameException as error:
+                    raise InputError(f"{topic!r} is not a valid topic name") from error
 
-    def listen(sensor: Sensor, message_type: type, topic: str) -> None:
-        try:
-            # Best effort matches every publisher, and the next of these small messages soon replaces a lost one.
-            node.create_subscription(
-                message_type,
-                topic,
-                lambda message: sensor.add(message, moment_of(message, node)),
-                qos_profile_sensor_data,
-            )
-        except InvalidTopicNameException as error:
-            raise InputError(f"{topic!r} is not a valid topic name") from error
+    def wrong_types(self) -> dict[str, str]:
+        """DDS passes over a publisher of another type in silence."""
+        return {
+            name: f"{topic} is a {offer.topic_type}, and must be a {kind.__name__}"
+            for name, (topic, kind) in self._topics.items()
+            for offer in self._node.get_publishers_info_by_topic(topic)
+            if not offer.topic_type.endswith(f"/{kind.__name__}")
+        }
 
-    if rigging.range_sensor != "none":
-        listen(sensors.range, Range, "range")
-    if rigging.tilt_topic:
-        listen(sensors.tilt, Float32, rigging.tilt_topic)
-    if rigging.imu_topic:
-        listen(sensors.imu, Imu, rigging.imu_topic)
-    MatchedSubscription(
-        node, PointCloud2, "sparse_points", lambda cloud: sensors.sparse_points.add(cloud, moment_of(cloud, node))
-    )
-    return sensors
+    def _add(self, sensor: Sensor, message: Any) -> None:
+        sensor.add(message, moment_of(message, self._node))
