@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+from sparse_points import drawn
 
 from training.data.dives import DIVE_FOV_DEG, Dive
 from training.data.water import Water
@@ -25,15 +26,21 @@ _DIVE = Dive(240, seed=41, step_m=0.25, sideways=0.1, pitch_deg=35, relief=0.8, 
 _RIGGING = Rigging(camera_pitch_deg=_DIVE.pitch_deg, range_sensor="down", range_beam_deg=25)
 
 
-def capture_first_dive(folder: Path) -> None:
+def capture_first_dive(folder: Path, odometry: bool) -> None:
     estimator, sensors, rng = DepthEstimator(backend="onnxruntime"), Sensors(), np.random.default_rng(0)
     settings = CaptureSettings(str(folder))
     with Augmenter(settings, "onnxruntime", 1, "fp32") as augmenter:
-        for index, ((rgb, _), range_m) in enumerate(zip(_DIVE.pictures(_SIZE), _DIVE.ranges_m(90, 25), strict=True)):
+        for index, ((rgb, true_m), range_m) in enumerate(
+            zip(_DIVE.pictures(_SIZE), _DIVE.ranges_m(90, 25), strict=True)
+        ):
             moment, heard_m = Moment(0, index), range_m * rng.normal(1, 0.03)
             sensors.range.add(SimpleNamespace(range=heard_m, min_range=0.2, max_range=50, field_of_view=0), moment)
             depth = estimator.estimate(rgb, Camera.from_fov(_SIZE, DIVE_FOV_DEG))
-            augmenter.capture(Shot(rgb, Seen(depth, moment, ""), estimator.model), sensors, _RIGGING, settings)
+            rows, columns = np.nonzero(true_m < _PEAT.visibility_m / 2)
+            points = (
+                drawn(np.column_stack([columns, rows, true_m[rows, columns]]), 200, True, rng) if odometry else None
+            )
+            augmenter.capture(Shot(rgb, Seen(depth, moment, ""), estimator.model, points), sensors, _RIGGING, settings)
 
 
 def write_second_dive(folder: Path) -> None:
@@ -48,6 +55,7 @@ def write_second_dive(folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    out = parser.parse_args().out
-    write_second_dive(out / "second_dive")
-    capture_first_dive(out / "captures")
+    parser.add_argument("--odometry", action="store_true", help="record 200 noisy points too, beside the altimeter")
+    options = parser.parse_args()
+    write_second_dive(options.out / "second_dive")
+    capture_first_dive(options.out / "captures", options.odometry)

@@ -9,7 +9,7 @@ NETWORK_SIGMA = 0.45
 """The doubt with no sensor: the network's metres are often off by half."""
 NEAR_SIGMAS = 1.645
 """The truth lies this far below the estimate one time in twenty."""
-_DRIFT_PER_S = 0.08**2
+_DRIFT_PER_S = 0.1**2
 """The variance that the network's scale gains as the view changes."""
 _GATE_SIGMAS = 3.0
 _FALL_AFTER_S, _RISE_AFTER_S, _RECENT_S = 0.3, 0.7, 1.5

@@ -12,7 +12,7 @@ from uw_depth_ros.core.scale import Declined, Measurement
 from uw_depth_ros.core.seabed_plane import fit_seabed
 from uw_depth_ros.core.visibility import textured
 
-FLATTENING = 1.1
+FLATTENING = 1.07
 """A network hedges: true log depth spans about this many times its own. Uncorrected, that tilts the seabed's plane."""
 _SAMPLE = np.s_[2::4, 2::4]
 _NARROWEST_RAD = math.radians(2)
@@ -81,7 +81,9 @@ def _by_footprint(
     # The network's depth flattens out in the distance, so a far footprint says less about the rest.
     surfaces_m = np.sort(depths_m[np.isfinite(depths_m)])
     far = max(0, math.log(sounding.range_m / scale / surfaces_m[len(surfaces_m) // 2]))
-    return Measurement(math.log(scale), 0.06 + 0.1 * far, 0.06 + 0.15 * far, "range")
+    # And it rounds off rocks, so the more that the nearest one stands out, the less sure its depth is.
+    relief = math.log(scale / float(np.partition(scales, len(scales) // 2)[len(scales) // 2]))
+    return Measurement(math.log(scale), 0.06 + 0.1 * far, 0.06 + 0.15 * far + 0.15 * relief, "range")
 
 
 def _by_plane(points_m: np.ndarray, sounding: Sounding) -> Measurement:
@@ -99,4 +101,4 @@ def _by_plane(points_m: np.ndarray, sounding: Sounding) -> Measurement:
     unevenness = float(heights_m[-2] - heights_m[1]) / height_m
     if height_m <= 0 or unevenness > 0.6:
         raise Declined("the beam is out of view, and the seabed is too uneven to tell what it meets")
-    return Measurement(math.log(true_m / height_m), 0.08 + 0.3 * unevenness, 0.06 + 0.8 * unevenness, "range")
+    return Measurement(math.log(true_m / height_m), 0.06 + 0.2 * unevenness, 0.06 + 0.8 * unevenness, "range")
