@@ -78,7 +78,7 @@ class SiteData:
             )
 
     def draw(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
-        choice, index = rng.uniform() - self._settings.capture_share, rng.integers(len(self._frames))
+        choice, index = rng.uniform() - self._settings.capture_share, int(rng.integers(len(self._frames)))
         rgb, variants = self._frames[index].view, self._frames[index].variants
         if choice >= self._settings.translated_share:
             return self._scenes.draw(rng)

@@ -99,7 +99,8 @@ def outline_kept(translated: Tensor, source: Tensor) -> Tensor:
     """The correlation of the two pictures' detail, between 3 and 7 pixels across."""
     greys = torch.cat([translated, source]).mean(1, keepdim=True)
     fine, coarse = (nn.functional.avg_pool2d(greys, side, 1, side // 2, count_include_pad=False) for side in (3, 7))
-    return torch.cosine_similarity(*(fine - coarse).flatten(1), dim=0)
+    kept, given = (fine - coarse).flatten(1)
+    return torch.cosine_similarity(kept, given, dim=0)
 
 
 def gradient_penalty(discriminator: nn.Module, real: Tensor, fake: Tensor) -> Tensor:
