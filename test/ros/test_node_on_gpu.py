@@ -3,6 +3,7 @@
 import signal
 
 from diagnostic_msgs.msg import DiagnosticStatus
+from std_srvs.srv import Trigger
 
 from rig import frame
 from samples import wait_for
@@ -30,6 +31,17 @@ def test_backend_tensorrt_exits_when_the_gpu_fails(stand_in, rig, graph, rgb):
     (stand_in / "gpu_lost").touch()
     assert graph.spin_until(lambda: rig.send(frame(rgb)) or rig.node.process.poll() == 1)
     assert rig.node.log.endswith("depth_node: CUDA failed: unspecified launch failure\n")
+
+
+def test_captures_and_a_new_model_run_on_the_gpu_backend(stand_in, rig, rgb, tmp_path):
+    rig = rig({"backend": "tensorrt", "dataset_dir": str(tmp_path), "variants": 1})
+    rig.ask(frame(rgb), "fine/image")
+    assert rig.call(Trigger, "augment").success
+    (stand_in / "slow_build").touch()
+    assert rig.set("model", "paper").successful
+    assert rig.ask(frame(rgb), "fine/image")[0].width == 96
+    (stand_in / "slow_build").unlink()
+    rig.status(lambda status: (status["backend"], status["model"]) == ("tensorrt", "paper.onnx"), frame(rgb))
 
 
 def test_a_signal_does_not_wait_for_a_build(stand_in, graph):

@@ -53,7 +53,7 @@ class AutoBackend:
             raise  # a bug, whose traceback the thread prints
         else:
             self.status = engine.status
-            _log.info("switched to the GPU: %s", engine.status.detail)
+            _log.info("%s: switched to the GPU: %s", self._cpu.model.path.name, engine.status.detail)
             self._engine = engine
             self._done.wait()
             self._engine = None
@@ -64,4 +64,5 @@ class AutoBackend:
     def _on_cpu(self, detail: str, degraded: bool = False) -> None:
         if not self._done.is_set():
             self.status = Status(self._cpu.status.name, detail, degraded)
-            _log.log(logging.WARNING if degraded else logging.INFO, "running on the CPU: %s", detail)
+            level = logging.WARNING if degraded else logging.INFO
+            _log.log(level, "%s: running on the CPU: %s", self._cpu.model.path.name, detail)
