@@ -48,10 +48,15 @@ class Operator:
             node.destroy_subscription(self._subscription)
         self._client = node.create_client(Trigger, f"/{name}/augment")
         self._subscription = node.create_subscription(Image, f"/{name}/fine/image", self._count, 10)
-        before = self.depths
+        before, deadline_s = self.depths, time.monotonic() + 15
         while self.depths == before or not self._client.service_is_ready():
             if child.process.poll() is not None:
                 raise SystemExit(child.log)
+            if time.monotonic() > deadline_s:
+                # After many kills, Fast DDS can loop for ever on a message that it cannot read from shared memory.
+                print(f"{name} received nothing, and is started again")
+                child.stop(signal.SIGKILL)
+                return self.start_node()
             self.fly(0.1, capture=False)
         return child
 

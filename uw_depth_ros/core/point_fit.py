@@ -1,7 +1,7 @@
 """Scale and local shape from sparse points: a robust Gaussian process on the log of true over predicted depth."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -13,6 +13,7 @@ from uw_depth_ros.core.scale import Declined, Measurement
 
 FEWEST_POINTS = 3
 _MOST_POINTS = 256
+_BLOCK = 128
 _CELLS = (16, 16)
 _GRID = (64, 48)
 _GRID_SHARES = ((pixel_grid(_GRID) + 0.5) / _GRID).astype(np.float32)
@@ -33,7 +34,8 @@ class _Process:
 
     def at(self, places: np.ndarray) -> np.ndarray:
         slopes = _TRENDS * (self.weights @ self.places)
-        return _likeness(places, self.places) @ (_LOCAL * self.weights) + places @ slopes + _LOCAL * self.weights.sum()
+        local = np.concatenate([block @ self.weights for block in _likeness(places, self.places)])
+        return _LOCAL * (local + self.weights.sum()) + places @ slopes
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def fit_points(depth_m: np.ndarray, view: RgbImage, points: np.ndarray) -> Point
 
     median = float(np.median(residuals))
     errors = residuals = (residuals - median).astype(np.float32)
-    covariance = _LOCAL * (_likeness(places, places) + 1) + (places * _TRENDS) @ places.T
+    covariance = _LOCAL * (np.vstack(list(_likeness(places, places))) + 1) + (places * _TRENDS) @ places.T
     # Points far from the fit lose their say, judged first against the median and then ever more strictly.
     for tolerance in (0.3, 0.15, 0.1, 0.1):
         variances = (_NOISE / np.sqrt(counts) * (1 + (errors / tolerance) ** 2) ** 1.5).astype(np.float32)
@@ -117,11 +119,12 @@ def _grid_places(depth_m: np.ndarray, view: RgbImage) -> tuple[np.ndarray, float
     return np.column_stack([_GRID_SHARES, np.where(known, logs - middle, np.float32(0)), hues.T]), middle
 
 
-def _likeness(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """exp(-distance) for every pair. One product gives the squared distances, and the rest is done in place."""
+def _likeness(first: np.ndarray, second: np.ndarray) -> Iterator[np.ndarray]:
+    """exp(-distance) for every pair, in blocks of rows that stay in the cache and wake no BLAS threads."""
     here, there = first / _LENGTHS, second / _LENGTHS
+    # One product gives the squared distances. The small addition keeps rounding from making one negative.
     here = np.column_stack([here, np.einsum("ij,ij->i", here, here), np.ones(len(here), np.float32)])
-    there = np.column_stack([-2 * there, np.ones(len(there), np.float32), np.einsum("ij,ij->i", there, there) + 1e-5])
-    pairs = here @ there.T
-    np.sqrt(np.abs(pairs, out=pairs), out=pairs)
-    return np.exp(np.negative(pairs, out=pairs), out=pairs)
+    there = np.vstack([-2 * there.T, np.ones(len(there), np.float32), np.einsum("ij,ij->i", there, there) + 3e-4])
+    for start in range(0, len(here), _BLOCK):
+        pairs = here[start : start + _BLOCK] @ there
+        yield np.exp(np.negative(np.sqrt(pairs, out=pairs), out=pairs), out=pairs)

@@ -23,7 +23,7 @@ def blindness(view: RgbImage, hidden: np.ndarray | None = None) -> str | None:
         strength[cv2.dilate(cv2.resize(hidden.astype(np.float32), _GRID, interpolation=cv2.INTER_AREA), None) > 0] = 0
     # The tenth strongest cell, so that a few large flakes do not count as a scene.
     detail = np.partition(strength[_MIDDLE].ravel(), -10)[-10]
-    brightness = cv2.resize(grey, _GRID, interpolation=cv2.INTER_AREA)[_MIDDLE].mean()
+    brightness = cv2.mean(grey[4::8, 4::8][_MIDDLE])[0]
     # In the dark a camera turns up its gain, and then its noise has no such bound.
     if detail >= _MORE_THAN_NOISE and brightness >= _DARK:
         return None
