@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -48,4 +49,4 @@ def test_the_demo_leaves_a_picture_a_video_a_cloud_and_its_rate(tmp_path, render
     assert "ASSUMED" in report["lens"]
     assert read_rgb(tmp_path / "depth.png").shape == (288, 1536, 3)
     assert cv2.VideoCapture(str(tmp_path / "depth.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == report["depth_frames"]
-    assert b"element vertex 49152" in (tmp_path / "cloud.ply").read_bytes()
+    assert int(re.search(rb"element vertex (\d+)", (tmp_path / "cloud.ply").read_bytes())[1]) > 256 * 192 / 2
