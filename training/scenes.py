@@ -9,8 +9,10 @@ import numpy as np
 
 from training.cache import cached
 from training.data.augment import random_view
+from training.data.faults import random_faults, with_glow, with_silt
 from training.data.folders import describe, list_rgbd
 from training.data.seabed import random_scenes
+from training.data.staged import staged_scenes
 from training.data.water import random_water, submerge, typical_depth
 from training.run import Run
 from uw_depth_ros.core.camera import Camera
@@ -21,6 +23,8 @@ from uw_depth_ros.errors import InputError
 
 _FARTHEST = 5
 """Open water is taught as this many times the scene's typical depth, at most."""
+_CLEAR_ENOUGH_M = 6.0
+"""In water that one cannot see through for this far, nothing is open: a wall could stand just out of sight."""
 
 
 @dataclass
@@ -32,6 +36,8 @@ class SceneSettings:
     rendered: int = 1200
     """How many seabed views to render."""
     rendered_share: float = 0.45
+    staged: bool = False
+    """Whether those have props and caustics, and level and high views too."""
 
     def __post_init__(self) -> None:
         if self.rendered < 0 or not 0 <= self.rendered_share <= 1:
@@ -76,7 +82,9 @@ class Scenes:
             self._sources.append(cached(run, ("rgbd", "rgbd_depth"), len(paths), lambda: pairs))
             names.append(describe(paths))
         if settings.rendered:
-            views = random_scenes(np.random.default_rng(run.settings.seed), settings.rendered, stored, photos, lens)
+            arguments = (np.random.default_rng(run.settings.seed), settings.rendered, stored, photos, lens)
+            staged = ((each.rgb, each.depth_m) for each in staged_scenes(*arguments))
+            views = staged if settings.staged else random_scenes(*arguments)
             rendered = (resized(*view, stored) for view in views)
             self._sources.append(cached(run, ("rendered", "rendered_depth"), settings.rendered, lambda: rendered))
             names.append(f"rendered seabed ({settings.rendered})")
@@ -91,8 +99,17 @@ class Scenes:
         return random_view(images[index], depths[index], self._size, rng, self._smallest_crop)
 
     def draw(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
-        """An underwater picture, and its depth: NaN where unknown, and never farther than one can see."""
+        """An underwater picture with two planes: depth, never farther than one can see, and 1 for open water."""
         rgb, depth_m = self.draw_in_air(rng)
         typical_m = typical_depth(depth_m)
         water = random_water(rng, typical_m)
-        return submerge(rgb, depth_m, water, rng), np.minimum(within_sight(depth_m, typical_m), water.visibility_m)
+        rgb = submerge(rgb, depth_m, water, rng)
+        if water.lamp_share:
+            rgb = with_glow(rgb, depth_m, rng)
+        lit_m = water.visibility_m * (1 - water.lamp_share)
+        is_open = (depth_m > 0.8 * water.visibility_m) & (lit_m > _CLEAR_ENOUGH_M)
+        depth_m = np.minimum(within_sight(depth_m, typical_m), water.visibility_m)
+        if rng.uniform() < 0.07:
+            rgb, thickness = with_silt(rgb, rng)
+            is_open &= thickness < 0.3
+        return random_faults(rgb, rng), cv2.merge([depth_m.astype(np.float32), is_open.astype(np.float32)])

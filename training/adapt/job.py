@@ -15,9 +15,9 @@ from training.adapt.verdict import errors, verdict
 from training.cache import cached
 from training.data.augment import random_view
 from training.depth import mobile
+from training.depth.hub_teacher import surface_depth
 from training.depth.labels import labelled
 from training.depth.student import StudentSettings, StudentTask
-from training.depth.teacher import open_teacher
 from training.export import export_onnx
 from training.export_job import deliver, load_network
 from training.loop import require_positive, train
@@ -63,9 +63,9 @@ class SiteData:
         views = [frame.view for frame in frames]
 
         def rows() -> list[tuple[np.ndarray]]:
-            taught, share = labelled(views, open_teacher(settings.teacher), run), settings.teacher_share
+            taught, share = labelled(views, settings.teacher, run), settings.teacher_share
             labels_m = [
-                frame.at_size(label_m) ** share * frame.at_size(start.estimate(rgb).fine) ** (1 - share)
+                frame.at_size(label_m) ** share * frame.at_size(surface_depth(start, rgb)) ** (1 - share)
                 for frame, (rgb, label_m) in zip(frames, taught, strict=True)
             ]
             return [(label_m,) for label_m in _in_true_metres(frames, labels_m)]

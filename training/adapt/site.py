@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 from tqdm import tqdm
 
@@ -16,6 +15,7 @@ from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.dataset import list_captures, read_record
 from uw_depth_ros.core.encodings import RgbImage, size_of
 from uw_depth_ros.core.image_files import read_rgb
+from uw_depth_ros.core.open_water import resized
 from uw_depth_ros.core.point_fit import FEWEST_POINTS, fit_points
 from uw_depth_ros.core.scale import Declined
 from uw_depth_ros.core.sounding import Sounding, measure_scale
@@ -48,7 +48,7 @@ class SiteFrame:
         return None
 
     def at_size(self, depth_m: np.ndarray) -> np.ndarray:
-        return cv2.resize(depth_m, size_of(self.view))
+        return resized(depth_m, size_of(self.view))
 
 
 def read_site(folder: Path, most: int, size: Size) -> list[SiteFrame]:

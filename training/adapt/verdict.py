@@ -33,7 +33,7 @@ def errors(estimator: DepthEstimator, withheld: Sequence[SiteFrame], truth: Path
             found["points"].append(np.median(np.abs(ratios - 1)))
             found["points, scaled"].append(np.median(np.abs(ratios / np.median(ratios) - 1)))
     if truth:
-        scores = score_site(truth, {"model": Method(lambda rgb: estimator.estimate(rgb).fine)}).by_method["model"]
+        scores = score_site(truth, {"model": Method(estimator.estimate)}).by_method["model"]
         found["true depth, scaled"].append(scores.abs_rel)
         if np.isfinite(scores.abs_rel_unscaled):
             found["true depth"].append(scores.abs_rel_unscaled)

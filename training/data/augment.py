@@ -12,10 +12,13 @@ def random_view(
 ) -> tuple[RgbImage, np.ndarray]:
     """Crop each axis on its own, since the camera squeezes any aspect ratio into the model's. Flip half the time."""
     rows, columns = rgb.shape[:2]
-    if depth_m.shape != (rows, columns):
+    if depth_m.shape[:2] != (rows, columns):
         depth_m = cv2.resize(depth_m.astype(np.float32), (columns, rows))
     share = rng.uniform(smallest, 1)
-    height, width = (max(1, int(length * min(1, share * rng.uniform(0.85, 1.2)))) for length in (rows, columns))
+    shares = share * rng.uniform(0.85, 1.2, 2)
+    if rng.uniform() < 0.4:  # as a wide camera's picture
+        shares = np.array([rng.uniform(smallest**1.5, smallest**0.5), rng.uniform(0.9, 1.1)])
+    height, width = (np.minimum(shares, 1) * (rows, columns)).astype(int).clip(1)
     top, left = rng.integers(rows - height + 1), rng.integers(columns - width + 1)
     window = np.s_[top : top + height, left : left + width]
     rgb = cv2.resize(rgb[window], size)

@@ -19,6 +19,14 @@ def list_photos(folders: Sequence[str]) -> list[Path]:
     return photos
 
 
+def split_photos(folders: Sequence[str]) -> tuple[list[Path], list[Path]]:
+    """Those to learn from, and every twelfth, from which neither the teacher nor the flight model learns anything."""
+    photos = list_photos(folders)
+    if len(photos) < 2:
+        raise InputError(f"{photos[0].parent}: holds one photo, and it takes two, since some are held out")
+    return [path for index, path in enumerate(photos) if index % 12], photos[::12]
+
+
 def list_rgbd(folders: Sequence[str]) -> list[Path]:
     images = list_photos(folders)
     for image in images:

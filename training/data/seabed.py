@@ -47,8 +47,8 @@ def render(terrain: Terrain, view: View, size: Size) -> tuple[RgbImage, np.ndarr
     x, y, z = origin + rays * reach_m
     pixel_m = reach_m * float(2 * np.tan(np.radians(view.horizontal_fov_deg / 2)) / size[0])
     # The grain slides with height, which hides the stretching of a top-down texture on steep faces.
-    grain = _filtered(terrain.grain, (x + z) * 5, (y - z) * 5, pixel_m * 5)
-    linear = _filtered(terrain.colour, x, y, pixel_m) * np.exp(grain)
+    grain = filtered(terrain.grain, (x + z) * 5, (y - z) * 5, pixel_m * 5)
+    linear = filtered(terrain.colour, x, y, pixel_m) * np.exp(grain)
     linear[np.isinf(depth_m)] = 0.5
     rgb = (np.clip(linear, 0, 1) ** (1 / 2.2) * 255).astype(np.uint8)
     return rgb.reshape(size[1], size[0], 3), depth_m.reshape(size[1], size[0])
@@ -58,8 +58,6 @@ def random_scenes(
     rng: np.random.Generator, count: int, size: Size, photos: Sequence[RgbImage] = (), lens: Camera | None = None
 ) -> Iterator[tuple[RgbImage, np.ndarray]]:
     """Level, tilted and straight-down views, not yet under water. Through any lens, or through this pinhole."""
-    if lens:
-        size = size[0], round(size[0] * lens.height / lens.fy * lens.fx / lens.width)
     for index in range(count):
         if index % _VIEWS_PER_TERRAIN == 0:
             terrain = random_terrain(rng, photos)
@@ -68,7 +66,15 @@ def random_scenes(
         pitch_deg = rng.uniform(8, 50) if rng.uniform() < 0.7 else rng.uniform(50, 90)
         position_m = (x, y, highest_near(terrain, x, y) + altitude_m)
         view = View(position_m, rng.uniform(0, 360), pitch_deg, rng.normal(0, 6), rng.uniform(45, 90))
-        yield render(terrain, replace(view, horizontal_fov_deg=lens.horizontal_fov_deg) if lens else view, size)
+        yield render(terrain, *through(lens, view, size))
+
+
+def through(lens: Camera | None, view: View, size: Size) -> tuple[View, Size]:
+    """The view and the size of square pixels that show what this pinhole would, if there is one."""
+    if lens is None:
+        return view, size
+    height = round(size[0] * lens.height / lens.fy * lens.fx / lens.width)
+    return replace(view, horizontal_fov_deg=lens.horizontal_fov_deg), (size[0], height)
 
 
 def highest_near(terrain: Terrain, x: float, y: float) -> float:
@@ -116,7 +122,7 @@ def _sample(tile: np.ndarray, x_m: np.ndarray, y_m: np.ndarray, cell_m: float = 
     return values.reshape(-1, *tile.shape[2:])[: x_m.size]
 
 
-def _filtered(tile: np.ndarray, x_m: np.ndarray, y_m: np.ndarray, pixel_m: np.ndarray) -> np.ndarray:
+def filtered(tile: np.ndarray, x_m: np.ndarray, y_m: np.ndarray, pixel_m: np.ndarray) -> np.ndarray:
     """Sample a texture from a pyramid, so that far ground blurs as through a lens and does not sparkle."""
     level = np.clip(np.log2(1.5 * pixel_m / CELL_M), 0, 4)
     total = np.zeros((x_m.size, tile.size // len(tile) ** 2), np.float32)

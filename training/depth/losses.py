@@ -14,10 +14,15 @@ class LogDepthWeights:
     gradient: float = 1.0
 
 
-def log_depth_losses(log_depth: Tensor, true_m: Tensor, weights: LogDepthWeights) -> dict[str, Tensor]:
+def log_error(log_depth: Tensor, true_m: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each pixel's error, each picture's mean error, and where the truth is known."""
     known = true_m.isfinite()
     error = torch.where(known, log_depth.float() - torch.where(known, true_m, 1).log(), 0)
-    offset = error.sum((1, 2, 3), keepdim=True) / known.sum((1, 2, 3), keepdim=True).clamp(min=1)
+    return error, error.sum((1, 2, 3), keepdim=True) / known.sum((1, 2, 3), keepdim=True).clamp(min=1), known
+
+
+def log_depth_losses(log_depth: Tensor, true_m: Tensor, weights: LogDepthWeights) -> dict[str, Tensor]:
+    error, offset, known = log_error(log_depth, true_m)
     return {
         "shape": weights.shape * _mean_magnitude(error - offset, known),
         "metres": weights.metres * offset.abs().mean(),
@@ -35,4 +40,8 @@ def _gradient_error(error: Tensor, known: Tensor) -> Tensor:
 
 
 def _mean_magnitude(values: Tensor, mask: Tensor) -> Tensor:
-    return (values.abs() * mask).sum() / mask.sum().clamp(min=1)
+    return mean_where(values.abs(), mask)
+
+
+def mean_where(values: Tensor, mask: Tensor) -> Tensor:
+    return (values * mask).sum() / mask.sum().clamp(min=1)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 import torch
+from torch.nn import functional
 
 from training.data.augment import random_colours
 from training.depth.layers import upsampled
-from training.depth.losses import LogDepthWeights, log_depth_losses
+from training.depth.losses import LogDepthWeights, log_depth_losses, log_error, mean_where
 from training.depth.mobile import MobileDepth
 from training.export_job import ExportingSettings
 from training.loop import Batch, LoopSettings, Losses, Phase, one_cycle, require_positive
@@ -18,6 +19,7 @@ from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.preview import contact_sheet
 
 Draw = Callable[[np.random.Generator], tuple[RgbImage, np.ndarray]]
+"""A picture and its depth, which may have a second plane for open water. NaN is unknown in both."""
 
 
 @dataclass
@@ -51,21 +53,45 @@ class StudentTask:
 
     def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
         drawn, recoloured = [self.draw(rng) for _ in range(size)], self.settings.recoloured_share * size
-        return {
-            "image": np.stack(
-                [random_colours(rgb, rng) if index < recoloured else rgb for index, (rgb, _) in enumerate(drawn)]
-            ),
-            "depth": np.stack([cv2.resize(depth_m, None, fx=0.25, fy=0.25) for _, depth_m in drawn])[:, None],
-        }
+        samples = [
+            {"image": random_colours(rgb, rng) if index < recoloured else rgb} | _targets(truth)
+            for index, (rgb, truth) in enumerate(drawn)
+        ]
+        return {name: np.stack([sample[name] for sample in samples]) for name in samples[0]}
 
     def picture(self, batch: Batch) -> RgbImage:
         images = batch["image"][:8]
-        depths = [batch["depth"][:8], *self.networks(images)]
+        _, fine_m, sigma, water = self.networks(images)
+        depths = [batch["log_depth"][:8].exp(), fine_m.masked_fill(water > 0.5, torch.inf), 1 / sigma / 3]
         return contact_sheet([list(images.cpu().numpy()), *map(depth_pictures, depths)])
 
     def _losses(self, batch: Batch) -> Losses:
-        coarse, fine = self.networks.log_depths(batch["image"])
-        weights = self.settings.weights
-        coarse_losses = log_depth_losses(upsampled(coarse, fine.shape[2:]), batch["depth"], weights)
-        coarse_loss = self.settings.coarse_weight * (coarse_losses["shape"] + coarse_losses["metres"])
-        return log_depth_losses(fine, batch["depth"], weights) | {"coarse": coarse_loss}
+        raw, settings, true_m = self.networks.raw(batch["image"]), self.settings, batch["cell_depth"]
+        cells = functional.avg_pool2d(raw.fine, 4)
+        coarse = log_depth_losses(upsampled(raw.coarse, cells.shape[2:]), true_m, settings.weights)
+        error, offset, known = log_error(cells.detach(), true_m)
+        pixel_error = raw.fine - batch["log_depth"] - offset
+        water = functional.binary_cross_entropy_with_logits(raw.water, batch["water"], batch["water_weight"])
+        return log_depth_losses(cells, true_m, settings.weights) | {
+            "coarse": settings.coarse_weight * (coarse["shape"] + coarse["metres"]),
+            "pixels": (pixel_error.abs() * batch["pixel_weight"]).mean(),
+            "doubt": 0.05 * mean_where((error - offset).abs() * (-raw.doubt).exp() + raw.doubt, known),  # Laplace
+            "water": 0.5 * water,
+        }
+
+
+def _targets(truth: np.ndarray) -> dict[str, np.ndarray]:
+    depth_m, water = cv2.split(truth) if truth.ndim == 3 else (truth, np.full_like(truth, np.nan))
+    log_depth = np.log(depth_m)
+    filled = np.fmin(log_depth, 5)
+    # Ropes are few pixels, and an unweighted loss gains more by ignoring them.
+    proud = cv2.morphologyEx(filled, cv2.MORPH_CLOSE, np.ones((13, 13), np.uint8)) - filled
+    thin = ((proud > 0.2) & (proud < 3)).astype(np.float32)
+    planes = {
+        "cell_depth": np.exp(cv2.resize(log_depth, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)),
+        "pixel_weight": np.isfinite(depth_m) * (0.5 + 4 * thin),
+        "water_weight": np.isfinite(water) * (1 + 4 * thin),
+        "log_depth": cv2.patchNaNs(log_depth, 0),
+        "water": cv2.patchNaNs(water, 0),
+    }
+    return {name: plane[None] for name, plane in planes.items()}

@@ -18,10 +18,10 @@ PATCH = 14
 
 @dataclass
 class TeacherShape:
-    backbone: str = "facebook/dinov2-small"
+    backbone: str = "facebook/dinov2-base"
     layers: list[int] = field(default_factory=lambda: [6, 9, 11, 12])
-    width: int = 294
-    height: int = 224
+    width: int = 322
+    height: int = 252
     channels: int = 128
 
     def __post_init__(self) -> None:
@@ -50,20 +50,23 @@ class Backbone(nn.Module):
 
 
 class Head(nn.Module):
-    """Patch features to log depth, at four times their resolution."""
+    """Patch features to log depth at four times their resolution, with the picture as a guide to its edges."""
 
     def __init__(self, features: int, channels: int) -> None:
         super().__init__()
         self.project = nn.Sequential(nn.Dropout2d(0.1), conv_block(features, channels, 1), SceneContext(channels))
         self.mix = nn.Sequential(conv_block(channels, channels), conv_block(channels, channels))
         self.refine = conv_block(channels, channels // 2)
+        self.guide = nn.Sequential(nn.PixelUnshuffle(2), conv_block(12, channels // 2))
+        self.merge = conv_block(channels // 2, channels // 2)
         self.out = nn.Conv2d(channels // 2, 4, 3, padding=1, padding_mode="replicate")
 
-    def forward(self, features: Tensor) -> Tensor:
+    def forward(self, features: Tensor, images: Tensor) -> Tensor:
         rows, columns = features.shape[2:]
         features = self.project(features)
         features = self.refine(upsampled(features + self.mix(features), (2 * rows, 2 * columns)))
-        return nn.functional.pixel_shuffle(self.out(features), 2)
+        guide = self.guide(nn.functional.adaptive_avg_pool2d(to_unit(images), (4 * rows, 4 * columns)))
+        return nn.functional.pixel_shuffle(self.out(features + self.merge(features + guide)), 2)
 
 
 class Teacher(nn.Module):
@@ -78,9 +81,6 @@ class Teacher(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         """Metres: the geometric mean of the answers for a picture and for its mirror image."""
-        straight, mirrored = self.head(self.backbone(torch.cat([images, images.flip(2)]))).float().chunk(2)
+        both = torch.cat([images, images.flip(2)])
+        straight, mirrored = self.head(self.backbone(both), both).float().chunk(2)
         return ((straight + mirrored.flip(3)) / 2).exp()
-
-
-def open_teacher(name: str) -> Teacher:
-    return Teacher(Path(name).expanduser())

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 
 from training.cache import cached
+from training.data.augment import random_colours
+from training.data.folders import split_photos
 from training.depth.losses import LogDepthWeights, log_depth_losses
 from training.depth.teacher import ARCHITECTURE, PATCH, Backbone, Head, TeacherShape
 from training.loop import Batch, LoopSettings, Losses, Phase, one_cycle, require_positive, train
@@ -16,17 +18,21 @@ from training.scenes import Scenes, SceneSettings
 from training.tensors import depth_pictures
 from training.weight_files import Description, save_weights
 from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.image_files import read_rgb
 from uw_depth_ros.core.preview import contact_sheet
 
 _CHUNK = 8
+_TEXTURE_EVERY = 5
 
 
 @dataclass
 class Settings(JobSettings):
     network: TeacherShape = field(default_factory=TeacherShape)
     scenes: SceneSettings = field(default_factory=SceneSettings)
+    photos: list[str] = field(default_factory=list)
+    """Folders of real photos, which lend their textures to the rendered scenes."""
     samples: int = 5000
-    """Underwater pictures whose features are cached, at about 1 MB each."""
+    """Underwater pictures whose features are cached, at 2.5 MB each."""
     learning_rate: float = 2e-3
     weights: LogDepthWeights = field(default_factory=LogDepthWeights)
     loop: LoopSettings = field(default_factory=LoopSettings)
@@ -61,7 +67,7 @@ class TeacherTask:
         return contact_sheet([images, depth_pictures(batch["depth"]), depth_pictures(predicted)])
 
     def _predict(self, batch: Batch) -> torch.Tensor:
-        return self.networks(batch["features"].permute(0, 3, 1, 2).float())
+        return self.networks(batch["features"].permute(0, 3, 1, 2).float(), batch["image"])
 
     def _losses(self, batch: Batch) -> Losses:
         return log_depth_losses(self._predict(batch), batch["depth"], self._settings.weights)
@@ -73,6 +79,7 @@ def _samples(settings: Settings, scenes: Scenes, run: Run) -> Iterator[tuple[np.
     output = (settings.network.width * 4 // PATCH, settings.network.height * 4 // PATCH)
     for start in range(0, settings.samples, _CHUNK):
         drawn = [scenes.draw(rng) for _ in range(min(_CHUNK, settings.samples - start))]
+        drawn = [(random_colours(rgb, rng) if rng.uniform() < 0.5 else rgb, truth[..., 0]) for rgb, truth in drawn]
         with run.fabric.autocast():
             features = backbone(torch.from_numpy(np.stack([rgb for rgb, _ in drawn])).to(run.fabric.device))
         for feature, (rgb, depth_m) in zip(features.permute(0, 2, 3, 1).half().cpu().numpy(), drawn, strict=True):
@@ -80,7 +87,8 @@ def _samples(settings: Settings, scenes: Scenes, run: Run) -> Iterator[tuple[np.
 
 
 def main(settings: Settings, run: Run) -> None:
-    scenes = Scenes(settings.scenes, settings.network.size, run)
+    photos = split_photos(settings.photos)[0][::_TEXTURE_EVERY] if settings.photos else []
+    scenes = Scenes(settings.scenes, settings.network.size, run, [read_rgb(path) for path in photos])
     task = TeacherTask(settings, scenes, run)
     train(task, settings.loop, run)
     if run.is_main:

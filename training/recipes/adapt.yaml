@@ -2,7 +2,7 @@ about: The flight model trained on for one site, from the captures in dataset=DI
 job: adapt
 start: ${shipped:flight.safetensors}
 teacher: ${shipped:teacher.safetensors}
-scenes: {rendered: 320}
+scenes: {rendered: 320, staged: true}
 fine_tune: [loop.steps=250, data.scenes.rendered=120]
 learning_rate: 6.0e-4
 encoder_rate_share: 0.5

@@ -2,11 +2,12 @@ about: The flight model, distilled from the teacher and exported
 job: distil
 teacher: ${shipped:teacher.safetensors}
 photos: ["${oc.env:UW_DEPTH_DATA,data}/underwater"]
-photo_share: 0.6
+photo_share: 0.55
 scenes:
   rgbd: ["${oc.env:UW_DEPTH_DATA,data}/rgbd"]
-  rendered: 1600
-  rendered_share: 0.65
-learning_rate: 1.5e-3
-encoder_rate_share: 0.2
-loop: {steps: 4500, batch_size: 16}
+  rendered: 3000
+  rendered_share: 0.8
+  staged: true
+learning_rate: 2.0e-3
+encoder_rate_share: 0.25
+loop: {steps: 12000, batch_size: 16}
