@@ -7,7 +7,7 @@ import pytest
 
 from uw_depth_ros import Camera, Depth
 from uw_depth_ros.core.cloud import solid_depth
-from uw_depth_ros.core.obstacles import MIN_RANGE_M, SHAPE_SIGMA, ScanSettings, range_ahead, scan
+from uw_depth_ros.core.obstacles import MIN_RANGE_M, ScanSettings, range_ahead, scan
 from uw_depth_ros.core.rigging import Pose
 from uw_depth_ros.core.scale import NEAR_SIGMAS, Scale
 from uw_depth_ros.core.warp import warp_for
@@ -18,16 +18,20 @@ CAMERA = Camera.from_fov((256, 192), 75)
 TEXTURE = cv2.resize(np.random.default_rng(0).integers(40, 200, (48, 64, 3), np.uint8), CAMERA.size)
 LEVEL = Pose(0)
 MIDDLE = 18
+SHAPE_SIGMA = 0.2
 
 
 def wall(distance_m):
     return plane_depth(CAMERA, (0, 0, 1), distance_m)
 
 
-def scanned(depth_m, pose=LEVEL, view=TEXTURE, sigma=0.0, camera_m=(0, 0, 0)):
+def scanned(depth_m, pose=LEVEL, view=TEXTURE, sigma=0.0, camera_m=(0, 0, 0), doubt=SHAPE_SIGMA):
     """The depth is pushed back by the margin for its shape, so that an exact scale gives back these metres."""
     depth_m = depth_m * math.exp(NEAR_SIGMAS * SHAPE_SIGMA)
-    depth = Depth(depth_m, depth_m, view, warp_for(CAMERA, CAMERA.size, CAMERA.size), scale=Scale(sigma=sigma))
+    uncertainty = np.where(depth_m < np.inf, doubt, np.nan).astype(np.float32)
+    depth = Depth(
+        depth_m, depth_m, uncertainty, view, warp_for(CAMERA, CAMERA.size, CAMERA.size), scale=Scale(sigma=sigma)
+    )
     return scan(depth, CAMERA, pose, np.array(camera_m, float), ScanSettings())
 
 
@@ -46,6 +50,19 @@ def test_the_bound_is_nearer_the_less_sure_the_scale_and_counts_from_the_base():
     assert range_ahead(scanned(wall(4), sigma=0.45)) < 2.5 < 3.5 < range_ahead(scanned(wall(4), sigma=0.07)) < 4
     assert range_ahead(scanned(wall(4), camera_m=(0.3, 0, 0.1))) == pytest.approx(4.3, rel=0.01)
     assert np.nanmin(scanned(wall(0.02))) > MIN_RANGE_M
+
+
+def test_the_bound_is_nearer_where_the_network_is_less_sure():
+    doubt = np.full((192, 256), SHAPE_SIGMA)
+    doubt[:, :100] = 0.5
+    ranges_m = scanned(wall(4), doubt=doubt)
+    assert ranges_m[MIDDLE + 10] / ranges_m[MIDDLE - 10] == pytest.approx(math.exp(-NEAR_SIGMAS * 0.3), rel=0.02)
+
+
+def test_open_water_is_clear_only_where_the_view_reaches_some_way():
+    seabed_m = plane_depth(CAMERA, (0, 1, 0), 0.6)
+    assert range_ahead(scanned(seabed_m)) == math.inf
+    assert math.isnan(range_ahead(scanned(np.where(seabed_m < 2, seabed_m, np.inf))))
 
 
 def test_the_seabed_is_no_obstacle_once_tilt_and_attitude_are_known():

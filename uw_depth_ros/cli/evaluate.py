@@ -13,14 +13,25 @@ from uw_depth_ros.core.metrics import Scores, mean_scores
 from uw_depth_ros.core.table import markdown_table
 
 _BASELINES = {"ramp": Method(ramp), "dcp": Method(dcp, in_metres=False), "udcp": Method(udcp, in_metres=False)}
-_HEADINGS = ("site", "method", "rho", "SI-MSE", "AbsRel", "AbsRel unscaled", "delta1", "coverage")
+_HEADINGS = (
+    "site",
+    "method",
+    "rho",
+    "SI-MSE",
+    "AbsRel",
+    "AbsRel unscaled",
+    "delta1",
+    "coverage",
+    "in 90%",
+    "AbsRel surest",
+)
 
 
 def run(options: Namespace) -> None:
     folders = list(dict.fromkeys(site.resolve() for site in options.sites))
     distinct = len({folder.name for folder in folders}) == len(folders)
     with DepthEstimator(options.model, options.backend, options.threads, options.precision) as estimator:
-        methods = {"model": Method(lambda rgb: estimator.estimate(rgb).fine), **_BASELINES}
+        methods = {"model": Method(estimator.estimate), **_BASELINES}
         sites = {folder.name if distinct else str(folder): score_site(folder, methods) for folder in folders}
     means = {name: mean_scores(site.by_method[name] for site in sites.values()) for name in methods}
     if options.json:

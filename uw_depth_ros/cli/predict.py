@@ -32,7 +32,7 @@ def _predict(depths: FrameDepths, frame: Frame, stem: Path) -> None:
     depth_m = depth.fine_at_input_size()
     write_depth(Path(f"{stem}{DEPTH_SUFFIX}"), depth_m)
     # The depth holds no more detail than the model's size, so colouring it there loses nothing.
-    preview = colour_depth(cv2.resize(depth_m, size_of(depth.view)))
+    preview = colour_depth(cv2.resize(depth_m, size_of(depth.view), interpolation=cv2.INTER_NEAREST))
     Path(f"{stem}{PREVIEW_SUFFIX}").write_bytes(encode_jpeg(cv2.resize(preview, size_of(rgb))))
 
 

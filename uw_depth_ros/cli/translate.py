@@ -4,7 +4,6 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from uw_depth_ros.cli.batch import write_each_frame
@@ -12,6 +11,8 @@ from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.frame import Frame
 from uw_depth_ros.core.image_files import depth_for, depth_path, write_rgb
+from uw_depth_ros.core.metrics import median_ratio
+from uw_depth_ros.core.open_water import resized
 from uw_depth_ros.core.translator import WATERS, Style, Translator
 from uw_depth_ros.errors import InputError
 
@@ -50,6 +51,5 @@ def _depth(frame: Frame, rgb: RgbImage, estimator: DepthEstimator) -> np.ndarray
     depth_m = depth_for(frame.path, rgb)
     if not np.isnan(depth_m).any():
         return depth_m
-    estimate_m = cv2.resize(estimator.estimate(rgb).fine, depth_m.shape[::-1])
-    ratios = (depth_m / estimate_m)[np.isfinite(depth_m)]
-    return np.where(np.isnan(depth_m), estimate_m * (np.median(ratios) if ratios.size else 1), depth_m)
+    estimate_m = resized(estimator.estimate(rgb).fine, depth_m.shape[::-1])
+    return np.where(np.isnan(depth_m), estimate_m * median_ratio(depth_m, estimate_m), depth_m)

@@ -10,15 +10,17 @@ import numpy as np
 
 from uw_depth_ros.core.dataset import is_captured
 from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.estimator import Depth
 from uw_depth_ros.core.image_files import depth_path, list_images, read_rgbd
 from uw_depth_ros.core.metrics import Scores, mean_scores, score
+from uw_depth_ros.core.open_water import resized
 from uw_depth_ros.errors import InputError
 
 
 @dataclass(frozen=True)
 class Method:
-    depth: Callable[[RgbImage], np.ndarray]
-    """Over the whole picture, at any resolution."""
+    depth: Callable[[RgbImage], np.ndarray | Depth]
+    """Over the whole picture, at any resolution. A `Depth` has its uncertainty scored too."""
     in_metres: bool = True
 
 
@@ -39,9 +41,16 @@ def score_site(site: Path, methods: Mapping[str, Method]) -> SiteScores:
         if not np.isfinite(true_m).any():
             raise InputError(f"{depth_path(image)}: no pixel has a true depth")
         for name, method in methods.items():
-            depth = cv2.resize(method.depth(rgb), true_m.shape[::-1])
-            scores[name].append(score(depth, true_m, metric and method.in_metres))
+            scores[name].append(score_frame(method.depth(rgb), true_m, metric and method.in_metres))
     return SiteScores(len(images), {name: mean_scores(each) for name, each in scores.items()})
+
+
+def score_frame(depth: np.ndarray | Depth, true_m: np.ndarray, metric: bool) -> Scores:
+    size = true_m.shape[::-1]
+    if not isinstance(depth, Depth):
+        return score(resized(depth, size), true_m, metric)
+    sigma = cv2.resize(np.nan_to_num(depth.uncertainty, nan=np.fmax.reduce(depth.uncertainty, None)), size)
+    return score(resized(depth.fine, size), true_m, metric, sigma)
 
 
 def _is_metric(site: Path) -> bool:

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-import cv2
-import numpy as np
-
 from uw_depth_ros.core.encodings import size_of
 from uw_depth_ros.core.estimator import Depth, DepthEstimator
+from uw_depth_ros.core.metrics import median_ratio
 from uw_depth_ros.core.moment import Moment
+from uw_depth_ros.core.open_water import resized
 from uw_depth_ros.core.point_fit import PointFit, fit_points, in_picture
 from uw_depth_ros.core.rigging import Rigging
 from uw_depth_ros.core.scale import Declined, Measurement, ScaleFilter
@@ -64,9 +63,8 @@ class Fusion:
         """Keep the metres, by comparing the two networks on the last frame."""
         if self._frames:
             old = self._frames[-1][0].depth
-            ratios = old.fine / cv2.resize(estimator.estimate(old.view).fine, size_of(old.view))
-            known = np.isfinite(ratios) & (ratios > 0)
-            self._filter.rebase(math.log(np.median(ratios[known])) if known.any() else 0)
+            new_m = resized(estimator.estimate(old.view).fine, size_of(old.view))
+            self._filter.rebase(math.log(median_ratio(old.fine, new_m)))
         self._frames.clear()
         self._shape = None
 
@@ -90,7 +88,7 @@ class Fusion:
         sounding, depth = self._sensors.sounding(echo, seen.moment, rigging), seen.depth
         if sounding is None:
             raise Declined("the camera's tilt is stale")
-        self._update(measure_scale(depth.fine, depth.camera, sounding, depth.view), time_s)
+        self._update(measure_scale(depth.fine, depth.camera, sounding, depth.view, depth.uncertainty), time_s)
 
     def _use_points(self, points: Points, seen: Seen, time_s: float) -> None:
         if not points.are_in(seen.frame_id):

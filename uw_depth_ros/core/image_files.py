@@ -13,7 +13,8 @@ from uw_depth_ros.errors import InputError
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".ppm", ".pgm"})
 DEPTH_SUFFIX = ".depth.png"
 PREVIEW_SUFFIX = ".preview.jpg"
-_COMPANIONS = (DEPTH_SUFFIX, PREVIEW_SUFFIX, ".water.png")
+_WATER_SUFFIX = ".water.png"
+_COMPANIONS = (DEPTH_SUFFIX, PREVIEW_SUFFIX, _WATER_SUFFIX)
 _OPEN_WATER_MM = 65535
 
 
@@ -36,6 +37,10 @@ def list_images(folder: Path, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> list
 
 def depth_path(image: Path) -> Path:
     return image.with_name(image.stem + DEPTH_SUFFIX)
+
+
+def water_path(image: Path) -> Path:
+    return image.with_name(image.stem + _WATER_SUFFIX)
 
 
 def read_rgb(path: Path) -> RgbImage:

@@ -1,9 +1,11 @@
 """Scores of predicted depth against true depth, on the pixels that have true depth."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
+
+from uw_depth_ros.core.scale import NEAR_SIGMAS
 
 
 @dataclass(frozen=True)
@@ -20,9 +22,19 @@ class Scores:
     """The share of pixels within a factor of 1.25, after median scaling."""
     coverage: float
     """The share of pixels that got a depth. The rest count as wholly wrong in AbsRel and delta1."""
+    within_interval: float = np.nan
+    """The share of true depths inside the stated 90% interval, after median scaling."""
+    abs_rel_surest: float = np.nan
+    """AbsRel without the least sure fifth of the pixels."""
 
 
-def score(predicted_m: np.ndarray, true_m: np.ndarray, metric: bool) -> Scores:
+def median_ratio(first_m: np.ndarray, second_m: np.ndarray) -> float:
+    """Where both show a surface; 1 if that is nowhere."""
+    both = np.isfinite(first_m) & np.isfinite(second_m)
+    return float(np.median(first_m[both] / second_m[both])) if both.any() else 1.0
+
+
+def score(predicted_m: np.ndarray, true_m: np.ndarray, metric: bool, sigma: np.ndarray | None = None) -> Scores:
     known = np.isfinite(true_m)
     answered = known & np.isfinite(predicted_m)
     coverage = float(answered.sum() / known.sum())
@@ -34,13 +46,22 @@ def score(predicted_m: np.ndarray, true_m: np.ndarray, metric: bool) -> Scores:
     def abs_rel(depth: np.ndarray) -> float:
         return float(np.mean(np.abs(depth - true) / true)) * coverage + (1 - coverage)
 
-    return Scores(
+    scores = Scores(
         rho=float(np.corrcoef(predicted, true)[0, 1]) if np.ptp(predicted) and np.ptp(true) else 0.0,
         si_mse=float(np.var(np.log(predicted / true))) / 2,
         abs_rel=abs_rel(scaled),
         abs_rel_unscaled=abs_rel(predicted) if metric else np.nan,
         delta1=float(np.mean(np.maximum(scaled / true, true / scaled) < 1.25)) * coverage,
         coverage=coverage,
+    )
+    if sigma is None:
+        return scores
+    sigma = sigma[answered]
+    surest = np.argsort(sigma, kind="stable")[: (4 * sigma.size + 4) // 5]
+    return replace(
+        scores,
+        within_interval=float(np.mean(np.abs(np.log(scaled / true)) < NEAR_SIGMAS * sigma)),
+        abs_rel_surest=float(np.mean(np.abs(scaled / true - 1)[surest])),
     )
 
 

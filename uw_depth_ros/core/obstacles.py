@@ -15,13 +15,13 @@ from uw_depth_ros.core.scale import NEAR_SIGMAS
 from uw_depth_ros.core.visibility import textured
 
 MIN_RANGE_M = 0.1
-SHAPE_SIGMA = 0.2
-"""The relative error of a pixel's depth that is left once the scale is right."""
 STEP_RAD = math.radians(2)
 AHEAD_RAD = math.radians(20)
 _MOST_BINS = 71
 _VOUCHED_FROM_M = 1.5
 """Clear needs all of the band in sight from here outwards."""
+_SEEN_TO_M = 3.0
+"""Open water counts only if some surface shows this far away. In murk, a wall just out of sight looks the same."""
 _HORIZON = math.tan(math.radians(3))
 _SPECK_SHARE = 1 / 32
 """Of the picture's width. Marine snow is smaller than this in every direction; a rope is longer in one."""
@@ -49,7 +49,9 @@ def scan(depth: Depth, pinhole: Camera, pose: Pose | None, camera_m: np.ndarray,
     near_m = _near_bound(depth)
     # A blank patch may be open water or a wall in murk. It counts only if the network takes it for foreground.
     detailed = textured(depth.view, depth.fine[::2, ::2].shape[::-1]).ravel() & np.isfinite(near_m)
-    believed = detailed | (near_m == np.inf) | (near_m < (np.median(near_m[detailed][::7]) if detailed.any() else 0))
+    believed = detailed | (near_m < (np.median(near_m[detailed][::7]) if detailed.any() else 0))
+    if np.count_nonzero(detailed & (depth.fine[::2, ::2].ravel() > _SEEN_TO_M)) > 0.01 * detailed.size:
+        believed |= near_m == np.inf
 
     def bins(forward: np.ndarray, leftward: np.ndarray) -> np.ndarray:
         """The first and the last of count + 2 bins take all that lies beyond the scan."""
@@ -96,7 +98,8 @@ def _near_bound(depth: Depth) -> np.ndarray:
     depth_m = _without_specks(np.fmin(depth.fine, np.float32("inf")))
     depth_m = cv2.erode(depth_m, np.ones((2, 2), np.uint8), anchor=(0, 0), borderType=cv2.BORDER_REPLICATE)[::2, ::2]
     depth_m[unknown[::2, ::2] & (depth_m == np.inf)] = np.nan
-    return depth_m.ravel() * math.exp(-NEAR_SIGMAS * math.hypot(depth.scale.sigma, SHAPE_SIGMA))
+    sigma = cv2.dilate(cv2.patchNaNs(depth.total_uncertainty, 0), np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2]
+    return (depth_m * np.exp(-NEAR_SIGMAS * sigma)).ravel()
 
 
 def _without_specks(depth_m: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What one range reading says about a frame's scale. All vectors are in the camera's optical frame."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,17 +29,26 @@ class Sounding:
 
 
 def measure_scale(
-    depth_m: np.ndarray, pinhole: Camera | None, sounding: Sounding, view: RgbImage | None = None
+    depth_m: np.ndarray,
+    pinhole: Camera | None,
+    sounding: Sounding,
+    view: RgbImage | None = None,
+    uncertainty: np.ndarray | None = None,
 ) -> Measurement:
+    """A reading is no surer than the network is of the surface that it is compared with."""
     if pinhole is None:
         raise Declined("the camera has no calibration")
     directions, depths_m = rays(pinhole)[:, _SAMPLE[0], _SAMPLE[1]].reshape(3, -1), depth_m[_SAMPLE].ravel()
+    sigmas = np.zeros_like(depths_m) if uncertainty is None else uncertainty[_SAMPLE].ravel()
     if sounding.direction and _in_view(
         np.add(sounding.origin_m, np.multiply(sounding.direction, sounding.range_m)), pinhole
     ):
-        return _by_footprint(directions, depths_m, sounding, view)
-    known = np.isfinite(depths_m)
-    return _by_plane(directions.compress(known, axis=1) * _unflattened(depths_m[known]), sounding)
+        measurement, used = _by_footprint(directions, depths_m, sounding, view)
+    else:
+        used = np.isfinite(depths_m)
+        measurement = _by_plane(directions.compress(used, axis=1) * _unflattened(depths_m[used]), sounding)
+    sigma = float(sigmas[used].mean())
+    return replace(measurement, noise=max(measurement.noise, sigma / 2), bias=max(measurement.bias, sigma))
 
 
 def _unflattened(depths_m: np.ndarray) -> np.ndarray:
@@ -60,7 +69,7 @@ def _in_view(point_m: np.ndarray, pinhole: Camera) -> bool:
 
 def _by_footprint(
     directions: np.ndarray, depths_m: np.ndarray, sounding: Sounding, view: RgbImage | None
-) -> Measurement:
+) -> tuple[Measurement, np.ndarray]:
     """A sounder hears the nearest surface in its cone, so the scale is the least at which none is nearer than that."""
     origin_m = np.array(sounding.origin_m, np.float32)
     # The depth at which each pixel's ray meets the sphere of that range about the sensor.
@@ -83,7 +92,7 @@ def _by_footprint(
     far = max(0, math.log(sounding.range_m / scale / surfaces_m[len(surfaces_m) // 2]))
     # And it rounds off rocks, so the more that the nearest one stands out, the less sure its depth is.
     relief = math.log(scale / float(np.partition(scales, len(scales) // 2)[len(scales) // 2]))
-    return Measurement(math.log(scale), 0.06 + 0.1 * far, 0.06 + 0.15 * far + 0.15 * relief, "range")
+    return Measurement(math.log(scale), 0.06 + 0.1 * far, 0.06 + 0.15 * far + 0.15 * relief, "range"), seen
 
 
 def _by_plane(points_m: np.ndarray, sounding: Sounding) -> Measurement:

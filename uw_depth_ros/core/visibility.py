@@ -17,12 +17,8 @@ _MORE_THAN_NOISE = 4.0
 
 def blindness(view: RgbImage, hidden: np.ndarray | None = None) -> str | None:
     """'black', 'saturated' or 'featureless' (silt, or open water alone); None for a picture with detail."""
-    grey = cv2.resize(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), _VIEW)
-    strength = _detail(grey, _GRID)
-    if hidden is not None:  # a gripper stays sharp in the thickest silt
-        strength[cv2.dilate(cv2.resize(hidden.astype(np.float32), _GRID, interpolation=cv2.INTER_AREA), None) > 0] = 0
-    # The tenth strongest cell, so that a few large flakes do not count as a scene.
-    detail = np.partition(strength[_MIDDLE].ravel(), -10)[-10]
+    grey = _grey(view)
+    detail = _strongest(grey, hidden)
     brightness = cv2.mean(grey[4::8, 4::8][_MIDDLE])[0]
     # In the dark a camera turns up its gain, and then its noise has no such bound.
     if detail >= _MORE_THAN_NOISE and brightness >= _DARK:
@@ -33,14 +29,31 @@ def blindness(view: RgbImage, hidden: np.ndarray | None = None) -> str | None:
     return "black" if brightness < _DARK else "saturated" if brightness > 240 else "featureless"
 
 
+def contrast(view: RgbImage, hidden: np.ndarray | None = None) -> float:
+    """How plainly the picture shows anything, in grey levels. It fades with murk."""
+    return _strongest(_grey(view), hidden)
+
+
 def textured(view: RgbImage, size: Size) -> np.ndarray:
     """Where there is detail close by, other than sensor noise and marine snow."""
-    grey = cv2.resize(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), _VIEW)
+    grey = _grey(view)
     grain = float(np.median(cv2.absdiff(grey, cv2.medianBlur(grey, 3))[::5, ::5]))
     strong = _detail(grey, (64, 48)) > 2 * _MIN_DETAIL + grain
     # A speck stirs the five cells around it at most; an edge or a texture stirs more.
     share = cv2.blur(strong.astype(np.float32), (5, 5))
     return np.asarray(cv2.resize(share, size) > 0.22)
+
+
+def _grey(view: RgbImage) -> np.ndarray:
+    return cv2.resize(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), _VIEW)
+
+
+def _strongest(grey: np.ndarray, hidden: np.ndarray | None) -> float:
+    strength = _detail(grey, _GRID)
+    if hidden is not None:  # a gripper stays sharp in the thickest silt
+        strength[cv2.dilate(cv2.resize(hidden.astype(np.float32), _GRID, interpolation=cv2.INTER_AREA), None) > 0] = 0
+    # The tenth strongest cell, so that a few large flakes do not count as a scene.
+    return float(np.partition(strength[_MIDDLE].ravel(), -10)[-10])
 
 
 def _detail(grey: np.ndarray, grid: Size) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from uw_depth_ros.core.camera import Camera, pixel_grid
 from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.open_water import resampled
 
 _WIDEST = float(np.tan(np.radians(70)))
 """A pinhole cannot show a whole fisheye picture: it stops this far from the axis."""
@@ -32,7 +33,7 @@ class Warp:
             inside = ((pixels >= -0.5) & (pixels <= np.subtract(image_size, 0.5))).all(axis=1)
             inside &= np.linalg.norm(rays, axis=1) <= self.camera.radial_curve()[0][-1]
             self.unseen = ~inside.reshape(model_size[::-1])
-            sources = _resampled(pixels.clip(-1, image_size), model_size, self._sample_size)
+            sources = _enlarged(pixels.clip(-1, image_size), model_size, self._sample_size)
             self._maps = cv2.convertMaps(sources[..., 0], sources[..., 1], cv2.CV_16SC2)
 
     def to_pinhole(self, rgb: RgbImage) -> RgbImage:
@@ -52,6 +53,9 @@ class Warp:
 
     def to_image(self, depth_m: np.ndarray) -> np.ndarray:
         """Depth from the pinhole, on the real picture's own pixels."""
+        return resampled(depth_m, self._to_image)
+
+    def _to_image(self, depth_m: np.ndarray) -> np.ndarray:
         if self.unseen is None:
             return cv2.resize(depth_m, self.image_size)
         # Pixels at the picture's edge interpolate towards unseen ones, so those take a neighbour's depth.
@@ -70,7 +74,7 @@ class Warp:
         rays = grid.unproject(pixels)
         sources = self.pinhole.project(rays)
         sources[np.linalg.norm(grid.project(rays) - pixels, axis=1) > 0.5] = -1e6
-        sources = _resampled(sources, grid_size, self.image_size)
+        sources = _enlarged(sources, grid_size, self.image_size)
         return sources, np.asarray(((sources < -1) | (sources > self._model_size)).any(axis=2))
 
 
@@ -88,6 +92,6 @@ def _enclosing_pinhole(camera: Camera, size: Size) -> Camera:
     return Camera(*size, float(fx), float(fy), float(cx), float(cy))
 
 
-def _resampled(points: np.ndarray, grid_size: Size, size: Size) -> np.ndarray:
+def _enlarged(points: np.ndarray, grid_size: Size, size: Size) -> np.ndarray:
     """A lens is smooth, so its map is worked out on a small grid and interpolated."""
     return cv2.resize(points.reshape(*grid_size[::-1], 2).astype(np.float32), size)

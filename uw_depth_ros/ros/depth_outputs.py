@@ -40,15 +40,18 @@ class _Level:
 class DepthOutputs:
     def __init__(self, node: Node) -> None:
         self._fine, self._coarse = _Level(node, "fine"), _Level(node, "coarse")
+        self._uncertainty = node.create_publisher(Image, "~/fine/uncertainty", OUTPUT_QOS)
         self._preview = node.create_publisher(CompressedImage, "~/preview/compressed", OUTPUT_QOS)
         self._preview_cap = RateCap()
 
     def wanted(self) -> bool:
-        publishers = (*self._fine.publishers, *self._coarse.publishers, self._preview)
+        publishers = (*self._fine.publishers, *self._coarse.publishers, self._uncertainty, self._preview)
         return any(publisher.get_subscription_count() for publisher in publishers)
 
     def publish(self, depth: Depth, header: Header, settings: DepthSettings) -> None:
         self._fine.publish(depth.fine, depth, header, settings)
+        if self._uncertainty.get_subscription_count():
+            self._uncertainty.publish(image_message(depth.total_uncertainty, "32FC1", header))
         self._coarse.publish(depth.coarse, depth, header, settings)
         if self._preview.get_subscription_count() and self._preview_cap.admits(settings.preview_rate_hz):
             self._preview.publish(jpeg_message(colour_depth(depth.fine), settings.preview_quality, header))
