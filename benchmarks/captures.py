@@ -8,16 +8,15 @@ import time
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
-from training.data.dives import DIVE_FOV_DEG, dive
+from training.data.dives import DIVE_FOV_DEG
 from uw_depth_ros.core.dataset import list_captures, read_record
-from uw_depth_ros.ros.conversions import image_message
 from uw_depth_ros.ros.private_graph import Child, PrivateGraph
+
+from rendered_camera import RenderedCamera
 
 _RATE_HZ = 30
 
@@ -27,14 +26,12 @@ class Operator:
 
     def __init__(self, graph: PrivateGraph, size: tuple[int, int], folder: Path) -> None:
         self._graph, self._folder = graph, folder
-        noise = np.random.default_rng(0).normal(0, 2, (size[1], size[0], 3))  # as costly to compress as a camera's
-        pictures = (cv2.add(cv2.resize(rgb, size), noise, dtype=cv2.CV_8U) for rgb, _ in dive(4, (640, 360)))
-        self._frames = [image_message(rgb, "rgb8", Header(frame_id="camera")) for rgb in pictures]
-        self._camera = graph.node.create_publisher(Image, "/image", 2)
+        self._camera, self._size = RenderedCamera(graph), size
         self.sent = self.depths = 0
         self.replies: list[tuple[float, Path]] = []
         self._starts = 0
         self._client: Any = None
+        self._call: Any = None
         self._subscription: Any = None
 
     def start_node(self) -> Child:
@@ -61,16 +58,13 @@ class Operator:
         return child
 
     def fly(self, seconds: float, capture: bool = True) -> None:
-        start_s, call = time.monotonic(), None
-        for index in range(max(1, round(seconds * _RATE_HZ))):
-            if capture and (call is None or call.done()):
-                call, asked_s = self._client.call_async(Trigger.Request()), time.monotonic()
-                call.add_done_callback(lambda done, asked_s=asked_s: self._note(done.result(), asked_s))
-            frame = self._frames[index % len(self._frames)]
-            frame.header.stamp = self._graph.node.get_clock().now().to_msg()
-            self._camera.publish(frame)
-            self.sent += 1
-            self._graph.spin_for(start_s + (index + 1) / _RATE_HZ - time.monotonic())
+        self._call = None
+        self.sent += len(self._camera.send(self._size, _RATE_HZ, seconds, self._ask if capture else None))
+
+    def _ask(self) -> None:
+        if self._call is None or self._call.done():
+            self._call, asked_s = self._client.call_async(Trigger.Request()), time.monotonic()
+            self._call.add_done_callback(lambda done: self._note(done.result(), asked_s))
 
     def _count(self, _: Image) -> None:
         self.depths += 1

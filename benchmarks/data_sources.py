@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from flight_model import DATA, rendered_figures, unseen_scenes
-
 from training.cli import main as uw_train
 from training.data.folders import split_photos
 from uw_depth_ros import DepthEstimator
 from uw_depth_ros.core.evaluation import Method, score_site
 from uw_depth_ros.core.metrics import mean_scores
 from uw_depth_ros.core.table import markdown_table
+
+from flight_model import DATA, rendered_figures, unseen_scenes
 
 RUNS = {
     "RGB-D in air": ["photo_share=0", "scenes.rendered_share=0", "physical_water=false"],

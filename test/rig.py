@@ -22,7 +22,7 @@ def floats(message):
 
 class Rig:
     def __init__(self, graph, namespace, parameters=None, qos=10, remaps=(), listen=True, transport="raw"):
-        self.graph, self.namespace, self._sent = graph, namespace, 0
+        self.graph, self.namespace, self.sent = graph, namespace, 0
         parameters = {"backend": "onnxruntime", "image_transport": transport} | (parameters or {})
         self.node = graph.start("depth_node", parameters, [f"__ns:={namespace}", "image:=cam/image_raw", *remaps])
         kind, suffix = (Image, "") if transport == "raw" else (CompressedImage, "/compressed")
@@ -41,11 +41,11 @@ class Rig:
     def send(self, message):
         if self.info:
             self._infos.publish(self.info)
-        self._sent += 1
-        message.header.stamp.sec = self._sent
+        self.sent += 1
+        message.header.stamp.sec = self.sent
         for publisher, other in self._beside.values():
             if other is not None:
-                getattr(other, "header", Header()).stamp.sec = self._sent
+                getattr(other, "header", Header()).stamp.sec = self.sent
                 publisher.publish(other)
         self.camera.publish(message)
 
@@ -69,7 +69,7 @@ class Rig:
         """Send the frame until it comes back on all these outputs, and return their messages."""
 
         def answers():
-            found = [each for name in outputs for each in self.seen[name] if each.header.stamp.sec == self._sent]
+            found = [each for name in outputs for each in self.seen[name] if each.header.stamp.sec == self.sent]
             return found if len(found) == len(outputs) else None
 
         for _ in range(60):
@@ -87,6 +87,8 @@ class Rig:
                 self.send(sending)
             if self.graph.spin_until(lambda: self._reports, 0.1):
                 latest = self._reports.pop().status[0]
+                if not f"/{latest.name}".startswith(f"{self.namespace}/"):
+                    continue
                 status = {"level": latest.level, "message": latest.message} | {v.key: v.value for v in latest.values}
                 if condition(status):
                     return status

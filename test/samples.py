@@ -31,7 +31,8 @@ distortion_coefficients:
 
 
 def relative_difference(depth, reference):
-    return float(np.median(np.abs(depth / reference - 1)))
+    surface = np.isfinite(reference)
+    return float(np.median(np.abs(depth[surface] / reference[surface] - 1)))
 
 
 def write_video(path, pictures):

@@ -5,6 +5,7 @@ so a resumed run equals an unbroken one without any generator state being saved.
 """
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -96,7 +97,9 @@ def train(task: Task, loop: LoopSettings, run: Run, stage: str = "") -> None:
     )
     progress = tqdm(batches, stage or run.recipe, loop.steps, initial=done, disable=not run.is_main, mininterval=2)
     try:
+        asked_s = time.perf_counter()
         for step, host_batch in enumerate(progress, done + 1):
+            loaded_s = time.perf_counter()
             torch.manual_seed(_stream(run.settings.seed, fabric.global_rank, step).generate_state(1)[0])
             batch = fabric.to_device(host_batch)
             task.networks.train()
@@ -107,6 +110,8 @@ def train(task: Task, loop: LoopSettings, run: Run, stage: str = "") -> None:
             if last or step % loop.log_every == 0:
                 for name, loss in losses.items():
                     board.add_scalar(name, loss, step)
+                board.add_scalar("seconds/waiting for the batch", loaded_s - asked_s, step)
+                board.add_scalar("seconds/learning", time.perf_counter() - loaded_s, step)
                 progress.set_postfix(loss=f"{sum(losses.values()):.3f}", refresh=False)
             if last or step % loop.checkpoint_every == 0:
                 if not all(tensor.isfinite().all() for tensor in task.networks.state_dict().values()):
@@ -118,6 +123,7 @@ def train(task: Task, loop: LoopSettings, run: Run, stage: str = "") -> None:
                     picture = task.picture(batch)
                 board.add_image("samples", picture, step, dataformats="HWC")
                 write_rgb(run.out / "samples.png", picture)
+            asked_s = time.perf_counter()
     finally:
         progress.close()
         if board:

@@ -1,5 +1,6 @@
 """Recipes: YAML files that may extend one another, with key=value overrides and typed settings."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigKeyError, MissingMandatoryValue, OmegaConfBaseException
 
 from uw_depth_ros.errors import InputError
+from uw_depth_ros.limits import SETTINGS_MB, read_bounded
 
 RECIPES = Path(__file__).parent / "recipes"
 SHIPPED_WEIGHTS = RECIPES.with_name("weights")
@@ -52,8 +54,7 @@ def load_recipe(name_or_path: str, folder: Path = Path(), children: tuple[Path, 
     if path in children:
         raise InputError(f"{path}: this recipe extends itself")
     try:
-        with path.open("rb") as stream:
-            loaded = OmegaConf.load(stream)
+        loaded = OmegaConf.load(io.BytesIO(read_bounded(path, SETTINGS_MB)))
     except (yaml.YAMLError, OmegaConfBaseException, OSError) as error:
         raise InputError(f"{path}: not a valid recipe: {error}") from error
     layer = cast(dict[str, Any], OmegaConf.to_container(loaded)) if isinstance(loaded, DictConfig) else {}

@@ -91,3 +91,22 @@ def test_a_dataset_of_a_later_format_is_neither_read_nor_added_to(tmp_path):
     for action in (store, list_captures):
         with pytest.raises(InputError, match="format_version is 2"):
             action(tmp_path)
+
+
+def test_any_capture_reads_back_as_written_and_any_damage_to_a_file_is_found(tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(25):
+        contents = [rng.bytes(int(rng.integers(1, 300))) for _ in range(3)]
+        files = {f"é {index}.png": contents[rng.integers(3)] for index in range(rng.integers(1, 7))}
+        record = {"stamp_ns": int(rng.integers(2**62)), "frame_id": rng.bytes(9).decode("latin-1")}
+        capture = store_capture(tmp_path, files, record, 0)
+        assert len(list_captures(tmp_path)) == number + 1
+        assert read_record(capture).items() >= record.items()
+        assert {name: (capture / name).read_bytes() for name in files} == files
+
+        victim = capture / rng.choice(list(files))
+        data = bytearray(victim.read_bytes())
+        data[rng.integers(len(data))] ^= 1 << int(rng.integers(8))
+        victim.unlink() if number % 3 == 0 else victim.write_bytes(data if number % 3 == 1 else data[:-1])
+        with pytest.raises(InputError, match=r"missing|damaged"):
+            read_record(capture)

@@ -7,6 +7,8 @@ from uw_depth_ros.core.compressed import decode, encode_jpeg
 from uw_depth_ros.core.image_files import list_images, read_depth, read_rgb, write_depth
 from uw_depth_ros.errors import InputError
 
+from encoded import claiming
+
 
 def test_a_far_surface_is_never_stored_as_open_water_nor_a_near_one_as_unknown(tmp_path):
     path = tmp_path / "a.depth.png"
@@ -40,8 +42,7 @@ def test_a_large_jpeg_decodes_smaller_when_that_is_enough(rgb):
 
 def test_bad_bytes_name_their_fault(rgb):
     jpeg = encode_jpeg(rgb)
-    size_at = jpeg.index(b"\xff\xc0") + 5
-    huge = jpeg[:size_at] + (9000).to_bytes(2, "big") * 2 + jpeg[size_at + 4 :]
+    huge = claiming(jpeg, 9000, 9000)
     cases = {"corrupt": jpeg[: len(jpeg) // 2], "H.264": b"\0\0\0\1gB", "known format": b"", "64 megapixels": huge}
     for cause, data in cases.items():
         with pytest.raises(InputError, match=cause):

@@ -83,6 +83,8 @@ def test_a_calibration_file_reads_however_it_was_saved(tmp_path, encoding):
         ("camera_matrix", "k", "no camera_matrix"),
         ("420.", "0", "K is zero"),
         ("420.", "420,5", "10 numbers"),
+        ("[-0.22, 0.05, 1e-4,", "[-0,22, 0,05, 0,0001,", "8 numbers"),
+        pytest.param("bow", "bow" * 400_000, "limit of 1 MB", id="huge"),
         ("plumb_bob", "omni", "unknown distortion model"),
         ("[420.", "[[", "not a camera_calibration"),
     ],
@@ -101,3 +103,39 @@ def test_a_flat_port_bends_rays_by_snells_law(distortion):
     np.testing.assert_allclose(air / water, 1.335, rtol=1e-3)
     np.testing.assert_allclose(behind_port.project(behind_port.unproject(pixels)), pixels, atol=0.05)
     assert Warp(behind_port, (640, 480), (256, 192)).pinhole.fx > 1.3 * Warp(in_air, (640, 480), (256, 192)).pinhole.fx
+
+
+def test_any_lens_projects_and_unprojects_alike_and_the_warp_keeps_its_view():
+    rng = np.random.default_rng(0)
+    for index in range(40):
+        size = tuple(rng.integers(100, 2000, 2).tolist())
+        lens = LENSES[index % len(LENSES)]
+        focal = np.hypot(*size) * rng.uniform(0.65, 1.5, 1) * rng.uniform(0.97, 1.03, 2)
+        distortion = np.multiply(lens.distortion, rng.uniform(0.3, 1))
+        centre = size * rng.uniform(0.46, 0.54, 2)
+        camera = Camera(*size, *focal, *centre, distortion, lens.distortion_model, flat_port=index % 3 == 0)
+        pixels = rng.uniform(0, 1, (50, 2)) * size - 0.5
+        np.testing.assert_allclose(camera.project(camera.unproject(pixels)), pixels, atol=0.1, err_msg=str(camera))
+        warp = Warp(camera, size, (32, 24))
+        on_model = warp.to_model_pixels(pixels)
+        assert ((on_model > -0.55) & (on_model < (31.55, 23.55))).all(), camera
+        np.testing.assert_allclose(camera.project(warp.pinhole.unproject(on_model)), pixels, atol=0.1)
+
+
+@pytest.mark.parametrize("camera", LENSES[:2])
+def test_open_water_returns_to_the_picture_and_takes_nothing_from_a_surface(camera):
+    warp, depth_m = Warp(camera, camera.size, MODEL), np.full(MODEL[::-1], np.inf, np.float32)
+    depth_m[100:], depth_m[:, 128], depth_m[30:40, 60:70] = 2, 2, np.nan
+    restored, blurred = warp.to_image(depth_m), warp.to_image(np.isfinite(depth_m).astype(np.float32))
+    np.testing.assert_allclose(restored[blurred > 0.01], 2, rtol=1e-5)
+    assert np.isposinf(restored).mean() > 0.4
+    assert 0.001 < np.isnan(restored).mean() < 0.01
+
+
+def test_a_calibration_written_by_opencv_reads_too(tmp_path):
+    storage = cv2.FileStorage(str(tmp_path / "a.yaml"), cv2.FILE_STORAGE_WRITE)
+    for name, value in {"image_width": 640, "image_height": 360, "camera_matrix": PINHOLE.matrix}.items():
+        storage.write(name, value)
+    storage.write("distortion_coefficients", np.array([LENSES[1].distortion]))
+    storage.release()
+    assert read_calibration(tmp_path / "a.yaml") == LENSES[1]

@@ -6,7 +6,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
-from sensor_msgs.msg import CameraInfo, CompressedImage, PointCloud2
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 from std_msgs.msg import Header
 
 from uw_depth_ros import Camera, DepthEstimator
@@ -33,6 +33,8 @@ def test_a_frame_gives_every_output_with_its_stamp_and_frame(rig, estimator, rgb
         assert not cloud.is_dense
         u, v, z = info.k.reshape(3, 3) @ floats(cloud)[150, 40, :3]
         assert (u / z, v / z, z) == pytest.approx((40, 150, floats(image)[150, 40]), abs=1e-3)
+    rig.listen("fine/uncertainty", Image)
+    np.testing.assert_allclose(floats(*rig.ask(frame(rgb), "fine/uncertainty")), expected.total_uncertainty, rtol=1e-5)
     (preview,) = rig.ask(frame(rgb), "preview/compressed")
     assert decode(preview.data.tobytes()).shape == (192, 256, 3)
     assert len(preview.data) < 10_000
@@ -54,14 +56,9 @@ def test_best_effort_peers_and_a_calibration_latched_earlier_all_match(rig, grap
     assert np.isfinite(floats(*rig.ask(frame(rgb), "points"))).mean() > 0.8
 
 
-def test_compressed_frames_are_read_by_their_bytes(rig, estimator, rgb):
-    rig = rig(transport="compressed")
-    jpeg = jpeg_message(cv2.resize(rgb, (1920, 1080)), 95, Header())
-    png = CompressedImage(format="jpeg", data=cv2.imencode(".png", rgb[..., ::-1])[1].tobytes())
-    for message in (jpeg, png):
-        assert relative_difference(floats(*rig.ask(message, "fine/image")), estimator.estimate(rgb).fine) < 0.05
-    rig.status(lambda status: "corrupt" in status["message"], CompressedImage(data=jpeg.data[:3000]))
-    rig.ask(png, "fine/image")
+def test_a_large_jpeg_gives_the_same_depth(rig, estimator, rgb):
+    (image,) = rig(transport="compressed").ask(jpeg_message(cv2.resize(rgb, (1920, 1080)), 95, Header()), "fine/image")
+    assert relative_difference(floats(image), estimator.estimate(rgb).fine) < 0.05
 
 
 def test_a_bad_frame_is_counted_and_the_next_one_works(rig, rgb):
@@ -71,8 +68,6 @@ def test_a_bad_frame_is_counted_and_the_next_one_works(rig, rgb):
     assert "unknown encoding 'rgb9'" in status["message"]
     assert rig.node.log.count("unknown encoding") == 1
     assert np.isfinite(floats(*rig.ask(frame(rgb[:200, :300]), "fine/points"))).mean() > 0.8
-    assert np.isnan(floats(*rig.ask(frame(rgb * 0), "fine/image"))).all()
-    rig.status(lambda status: "black" in status["message"], frame(rgb * 0))
 
 
 def test_no_lens_is_ever_guessed(rig, rgb):

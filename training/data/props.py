@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -51,7 +52,7 @@ def _line(stage: Stage, chain: bool) -> Iterator[Solid]:
     along = stage.heading(stage.between(0.3, 8)) * depth_m * stage.rng.uniform(0.6, 1.5)
     sag = _UP * depth_m * stage.rng.uniform(0, 0.4)
     knots_m = [middle_m + along * share + sag * share**2 for share in np.linspace(-1, 1, 9)]
-    for start_m, end_m in zip(knots_m, knots_m[1:], strict=False):
+    for start_m, end_m in pairwise(knots_m):
         yield Solid.between(start_m, end_m, radius_m, colour, chain)
 
 

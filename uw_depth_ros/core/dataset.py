@@ -16,6 +16,7 @@ from typing import Any
 
 from uw_depth_ros.atomic import make_folder, replacing, sync
 from uw_depth_ros.errors import InputError
+from uw_depth_ros.limits import TABLE_MB, read_bounded
 
 FORMAT_VERSION = 1
 RECORD = "capture.json"
@@ -87,10 +88,9 @@ def is_captured(image: Path) -> bool:
 
 
 def _read_versioned(path: Path) -> dict[str, Any]:
+    data = read_bounded(path, TABLE_MB)
     try:
-        content = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+        content = json.loads(data)
     except ValueError as error:
         raise InputError(f"{path}: not whole JSON: {error}") from error
     version = content.get("format_version") if isinstance(content, dict) else None

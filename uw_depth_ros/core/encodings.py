@@ -6,11 +6,10 @@ import cv2
 import numpy as np
 
 from uw_depth_ros.errors import InputError
+from uw_depth_ros.limits import MAX_PIXELS
 
 RgbImage = np.ndarray
 """uint8, rows x columns x 3."""
-
-MAX_PIXELS = 64_000_000
 
 
 class RawImage(Protocol):

@@ -15,6 +15,7 @@ from uw_depth_ros.core.image_files import depth_path, list_images, read_rgbd
 from uw_depth_ros.core.metrics import Scores, mean_scores, score
 from uw_depth_ros.core.open_water import resized
 from uw_depth_ros.errors import InputError
+from uw_depth_ros.limits import SETTINGS_MB, read_bounded
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,9 @@ def _is_metric(site: Path) -> bool:
     path = site / "site.json"
     if not path.exists():
         return True
+    data = read_bounded(path, SETTINGS_MB)
     try:
-        fields = json.loads(path.read_bytes())
+        fields = json.loads(data)
     except ValueError as error:
         raise InputError(f"{path}: not valid JSON: {error}") from error
     if not isinstance(fields, dict) or not isinstance(fields.get("metric"), bool):

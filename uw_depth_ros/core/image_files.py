@@ -6,9 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from uw_depth_ros.core.compressed import decode
+from uw_depth_ros.core.compressed import decode, opened
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.errors import InputError
+from uw_depth_ros.limits import PICTURE_MB, read_bounded
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".ppm", ".pgm"})
 DEPTH_SUFFIX = ".depth.png"
@@ -16,6 +17,8 @@ PREVIEW_SUFFIX = ".preview.jpg"
 _WATER_SUFFIX = ".water.png"
 _COMPANIONS = (DEPTH_SUFFIX, PREVIEW_SUFFIX, _WATER_SUFFIX)
 _OPEN_WATER_MM = 65535
+_CACHED_PIXELS = 30_000
+"""A band of this many stays in the CPU's cache from one pass to the next."""
 
 
 def list_images(folder: Path, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> list[Path]:
@@ -44,12 +47,11 @@ def water_path(image: Path) -> Path:
 
 
 def read_rgb(path: Path) -> RgbImage:
+    data = read_bounded(path, PICTURE_MB)
     try:
-        return decode(path.read_bytes(), upright=True)
+        return decode(data, upright=True)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
 
 
 def write_rgb(path: Path, rgb: RgbImage) -> None:
@@ -62,10 +64,14 @@ def encode_rgb(rgb: RgbImage, suffix: str) -> bytes:
 
 def read_depth(path: Path) -> np.ndarray:
     """Metres, with NaN for unknown and +Inf for open water."""
-    data = np.frombuffer(path.read_bytes(), np.uint8)
-    millimetres = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if data.size else None
-    if millimetres is None or millimetres.dtype != np.uint16 or millimetres.ndim != 2:
-        raise InputError(f"{path}: depth must be a 16-bit grey PNG, in millimetres")
+    data = read_bounded(path, PICTURE_MB)
+    try:
+        with opened(data) as picture:
+            if not picture.mode.startswith("I"):
+                raise InputError("depth must be a 16-bit grey PNG, in millimetres")
+            millimetres = np.asarray(picture)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
     depth_m = millimetres.astype(np.float32) / 1000
     depth_m[millimetres == 0] = np.nan
     depth_m[millimetres == _OPEN_WATER_MM] = np.inf
@@ -78,10 +84,15 @@ def write_depth(path: Path, depth_m: np.ndarray) -> None:
 
 def depth_png(depth_m: np.ndarray) -> bytes:
     """Uint16 millimetres. A surface is never rounded into 0 (unknown) or 65535 (open water)."""
-    millimetres = np.clip(depth_m * 1000 + 0.5, 1, _OPEN_WATER_MM - 1)
-    millimetres[~(depth_m > 0)] = 0
-    millimetres[depth_m == np.inf] = _OPEN_WATER_MM
-    return cv2.imencode(".png", millimetres.astype(np.uint16))[1].tobytes()
+    millimetres = np.empty(depth_m.shape, np.uint16)
+    rows = max(1, _CACHED_PIXELS // depth_m.shape[1])
+    for start in range(0, len(depth_m), rows):
+        band_m = depth_m[start : start + rows]
+        band = np.clip(band_m * 1000 + 0.5, 1, _OPEN_WATER_MM - 1)
+        band[~(band_m > 0)] = 0
+        band[band_m == np.inf] = _OPEN_WATER_MM
+        millimetres[start : start + rows] = band
+    return cv2.imencode(".png", millimetres)[1].tobytes()
 
 
 def read_rgbd(image: Path) -> tuple[RgbImage, np.ndarray]:

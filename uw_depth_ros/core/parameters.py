@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import yaml
 
 from uw_depth_ros.errors import InputError
+from uw_depth_ros.limits import SETTINGS_MB, read_bounded
 
 Value = TypeVar("Value", bool, int, float, str, tuple[str, ...])
 Settings = TypeVar("Settings")
@@ -47,7 +48,7 @@ def changed(settings: Settings, values: Mapping[str, Any]) -> Settings:
 def read_parameters(path: Path, defaults: Settings) -> Settings:
     """From the node's own parameter file: its sections for every node, and for the one named uw_depth."""
     try:
-        sections = list(_sections(yaml.safe_load(path.read_bytes()), ""))
+        sections = list(_sections(yaml.safe_load(read_bounded(path, SETTINGS_MB)), ""))
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {error}") from error
     shared, own = ([values for name, values in sections if name == node] for node in ("**", "uw_depth"))

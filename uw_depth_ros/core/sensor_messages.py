@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from uw_depth_ros.errors import InputError
+from uw_depth_ros.limits import MAX_POINTS
 
-MAX_POINTS = 2_000_000
 _FARTHEST_M = 1000
 _FLOATS = {7: "f4", 8: "f8"}
 

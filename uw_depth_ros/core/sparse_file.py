@@ -8,9 +8,9 @@ import numpy as np
 
 from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.errors import InputError
+from uw_depth_ros.limits import TABLE_MB, read_bounded
 
 _COLUMNS = ("u", "v", "depth_m")
-_MAX_BYTES = 64 * 2**20
 _FARTHEST_M = 200
 
 
@@ -20,16 +20,13 @@ def sparse_path(image: Path) -> Path:
 
 def read_sparse(path: Path, size: Size) -> np.ndarray:
     """Rows of column, row and metres, for a picture of this size. Points without a depth are left out."""
+    data = read_bounded(path, TABLE_MB)
     try:
-        if path.stat().st_size > _MAX_BYTES:
-            raise InputError(f"above the limit of {_MAX_BYTES >> 20} MB")
-        return _checked(_numbers(path.read_text(encoding="utf-8-sig")), size)
+        return _checked(_numbers(data.decode("utf-8-sig")), size)
     except UnicodeError as error:
         raise InputError(f"{path}: not UTF-8 text: save it as CSV UTF-8") from error
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from error
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
 
 
 def _numbers(text: str) -> np.ndarray:

@@ -46,13 +46,14 @@ class Child:
 class PrivateGraph(ExitStack):
     """Shared memory is its only transport, in a domain of its own. It changes this process's environment."""
 
-    def __init__(self) -> None:
+    def __init__(self, profile: Path = SHARED_MEMORY_ONLY) -> None:
+        """Another profile is for a process that has a network namespace of its own."""
         super().__init__()
         self._folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         for name in (*_WAYS_OUT, *_EXTRA_TRANSPORTS):
             os.environ.pop(name, None)
         os.environ.update(
-            profile_variables(SHARED_MEMORY_ONLY, os.environ),
+            profile_variables(profile, os.environ),
             RMW_IMPLEMENTATION="rmw_fastrtps_cpp",
             ROS_DOMAIN_ID=str(120 + os.getpid() % 100),
             ROS_LOG_DIR=str(self._folder),
