@@ -10,8 +10,9 @@ from sparse_points import drawn
 
 from training.data.dives import DIVE_FOV_DEG, Dive
 from training.data.water import Water
-from uw_depth_ros.core.augmenter import Augmenter, CaptureSettings, Shot
+from uw_depth_ros.core.augmenter import Augmenter, Shot
 from uw_depth_ros.core.camera import Camera
+from uw_depth_ros.core.capture_settings import CaptureSettings
 from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.fusion import Seen
 from uw_depth_ros.core.image_files import write_depth, write_rgb

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,8 +32,11 @@ _OUTPUTS = {
     **{f"{level}/image": Image for level in ("coarse", "fine")},
     **{f"{level}/camera_info": CameraInfo for level in ("coarse", "fine")},
     **{f"{level}/points": PointCloud2 for level in ("coarse", "fine")},
-    "fine/uncertainty": Image, "preview/compressed": CompressedImage, "augment/preview": Image,
-    "scan": LaserScan, "range_ahead": Range,
+    "fine/uncertainty": Image,
+    "preview/compressed": CompressedImage,
+    "augment/preview": Image,
+    "scan": LaserScan,
+    "range_ahead": Range,
 }
 _HD, _FULL_HD, _VGA = (1280, 720), (1920, 1080), (640, 480)
 _LINK = "10mbit"
@@ -59,8 +63,8 @@ def isolated(*arguments: str, as_root: bool = False) -> list[str]:
 def listen() -> None:
     """A subscriber, as rviz's is, that prints a line for each message."""
     print("waiting", flush=True)
-    while len(psutil.net_if_addrs()) < 2 or not Path("/proc/net/route").read_text().count("00000000\t00000000"):
-        os.sched_yield()
+    while not subprocess.check_output(["ip", "route", "show", "default"]):  # DDS lists the interfaces only once
+        time.sleep(0.1)
     rclpy.init(args=[])
     node = rclpy.create_node(f"listener_{os.getpid()}")
     for name in ("fine/points", "fine/image", "preview/compressed"):
@@ -115,8 +119,9 @@ def fly(graph: PrivateGraph, dataset: Path, rounds: int, round_s: float) -> list
         stalling.process.send_signal(signal.SIGCONT)
         graph.spin_for(0.2)
         ages_ms = [outputs["fine/points"][stamp] for stamp in stamps if stamp in outputs["fine/points"]]
-        figures = (*np.percentile(ages_ms or [np.inf], [50, 95]), process.memory_info().rss / 1e6)
-        history.append(Round(len(ages_ms) / len(stamps), *figures, process.num_threads(), process.num_fds()))
+        median_ms, p95_ms = np.percentile(ages_ms or [np.inf], [50, 95]).tolist()
+        holdings = process.memory_info().rss / 1e6, process.num_threads(), process.num_fds()
+        history.append(Round(len(ages_ms) / len(stamps), median_ms, p95_ms, *holdings))
         print(history[-1], file=sys.stderr, flush=True)
 
     children, status = process.children(recursive=True), node.stop()
@@ -126,7 +131,7 @@ def fly(graph: PrivateGraph, dataset: Path, rounds: int, round_s: float) -> list
     print(markdown_table(("round", *vars(history[0])), rows))
     print(f"{acknowledged} of {len(calls)} calls were acknowledged, and {len(captures)} captures are whole")
     print(f"the topside got {far.log.count('fine/points')} clouds and {far.log.count('preview')} previews")
-    first_ms, last_ms = (np.median([each.median_ms for each in part]) for part in np.array_split(history, 3)[::2])  # type: ignore[arg-type]
+    first_ms, _, last_ms = map(np.median, np.array_split([each.median_ms for each in history], 3))
     checks = {
         "memory grew": max(each.resident_mb for each in history) - history[0].resident_mb >= _MOST_GROWTH_MB,
         "latency drifted": not last_ms < _MOST_DRIFT * first_ms,

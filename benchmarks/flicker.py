@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from uw_depth_ros.core.camera import pixel_grid
-from uw_depth_ros.core.estimator import Depth, DepthEstimator
+from uw_depth_ros.core.depth import Depth
+from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.recordings import open_recording
 from uw_depth_ros.core.rigging import Rigging
 from uw_depth_ros.core.sensors import Sensors
@@ -24,8 +25,8 @@ def flicker(depths: list[Depth]) -> float:
         before = cv2.remap(depths[index - 1].fine, grid + flow, None, cv2.INTER_LINEAR, borderValue=np.nan)
         with np.errstate(invalid="ignore", divide="ignore"):
             change = np.abs(np.log(depths[index].fine / before))
-        changes.append(change[np.isfinite(change)].mean())
-    return float(np.mean(changes))
+        changes.append(change[np.isfinite(change)])
+    return float(np.concatenate(changes).mean())
 
 
 if __name__ == "__main__":

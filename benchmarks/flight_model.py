@@ -8,9 +8,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from training.data.drawing import Picture
 from training.data.faults import random_faults, with_silt
 from training.data.folders import split_photos
-from training.data.staged import Picture, staged_scenes
+from training.data.staged import staged_scenes
 from training.data.water import random_water, submerge, typical_depth
 from training.scenes import within_sight
 from uw_depth_ros import DepthEstimator
@@ -18,7 +19,7 @@ from uw_depth_ros.core.encodings import RgbImage, size_of
 from uw_depth_ros.core.evaluation import score_frame
 from uw_depth_ros.core.image_files import read_rgb, water_path
 from uw_depth_ros.core.metrics import mean_scores, median_ratio
-from uw_depth_ros.core.open_water import resized
+from uw_depth_ros.core.resampling import resized
 from uw_depth_ros.core.table import markdown_table
 
 DATA = Path(os.environ.get("UW_DEPTH_DATA", "data"))

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from depth_anything import INPUT_SHAPE, DepthAnythingSmall
 
-from training.export_job import load_network
+from training.delivery import load_network
 from training.recipe import SHIPPED_WEIGHTS
 from uw_depth_ros.backends import PRECISIONS
 from uw_depth_ros.backends.interface import Tensors

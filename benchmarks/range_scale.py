@@ -9,8 +9,10 @@ from training.data.dives import DIVE_FOV_DEG, Dive
 from training.data.water import random_water
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.estimator import DepthEstimator
+from uw_depth_ros.core.metrics import median_ratio
 from uw_depth_ros.core.moment import Moment
 from uw_depth_ros.core.rigging import Rigging
+from uw_depth_ros.core.scale import NEAR_SIGMAS
 from uw_depth_ros.core.sensors import Sensors
 from uw_depth_ros.core.stream import DepthStream
 from uw_depth_ros.core.table import markdown_table
@@ -40,9 +42,9 @@ def flown(estimator: DepthEstimator, rigging: Rigging, frames: list[tuple]) -> n
         echo = SimpleNamespace(range=heard_m if locked else -1, min_range=0.2, max_range=50, field_of_view=0)
         stream.sensors.range.add(echo, moment)
         depth = stream.next(rgb, _CAMERA, moment, "", rigging)
-        ratio = float(np.nanmedian((depth.fine / true_m)[true_m < 20]))
+        ratio = median_ratio(depth.fine[true_m < 20], true_m[true_m < 20])
         rows.append(
-            [abs(ratio / depth.scale.factor - 1), abs(ratio - 1), abs(np.log(ratio)) < 1.645 * depth.scale.sigma]
+            [abs(ratio / depth.scale.factor - 1), abs(ratio - 1), abs(np.log(ratio)) < NEAR_SIGMAS * depth.scale.sigma]
         )
     return np.array(rows)
 

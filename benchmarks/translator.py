@@ -14,7 +14,7 @@ from torchmetrics.image.kid import poly_mmd
 from training.data.seabed import random_scenes
 from training.data.water import random_water, submerge, typical_depth
 from training.data.water_colour import water_colour
-from training.export_job import load_network
+from training.delivery import load_network
 from training.recipe import SHIPPED_WEIGHTS
 from training.synthesis.discriminators import WaterDiscriminator
 from training.synthesis.measures import Scene, measure

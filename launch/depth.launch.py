@@ -81,7 +81,10 @@ def _nodes(context: LaunchContext) -> list[Action]:
 
 
 def _value(typed: str, kind: type) -> object:
-    return _text(typed) if kind is str or (kind is tuple and not typed.startswith("[")) else yaml.safe_load(typed)
+    if kind is str or (kind is tuple and not typed.startswith("[")):
+        return _text(typed)
+    value = yaml.safe_load(typed)
+    return _text("") if value == [] else value  # ROS cannot tell an empty list's type
 
 
 def _text(value: str) -> ParameterValue:

@@ -13,6 +13,9 @@ from uw_depth_ros.backends.gpu import load_gpu
 from uw_depth_ros.backends.tensorrt_library import load_tensorrt
 from uw_depth_ros.core.image_files import write_depth, write_rgb
 
+# Humble always checks the types of a message's fields, and later releases only if asked.
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+
 
 @pytest.fixture(scope="session")
 def data():

@@ -1,6 +1,6 @@
 """Pictures between their stored form (uint8, channels last) and the networks' (float, channels first)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -39,3 +39,11 @@ def to_pictures(signed: Tensor) -> Tensor:
 def distance(first: Tensor, second: Tensor) -> Tensor:
     """The mean L1 distance."""
     return (first - second).abs().mean(dtype=torch.float32)
+
+
+def mean_where(values: Tensor, mask: Tensor) -> Tensor:
+    return (values * mask).sum() / mask.sum().clamp(min=1)
+
+
+def stacked(samples: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    return {name: np.stack([sample[name] for sample in samples]) for name in samples[0]}

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from uw_depth_ros.core.camera import Camera as Camera
-    from uw_depth_ros.core.estimator import Depth as Depth
+    from uw_depth_ros.core.depth import Depth as Depth
     from uw_depth_ros.core.estimator import DepthEstimator as DepthEstimator
 
-_HOMES = {"Camera": "camera", "Depth": "estimator", "DepthEstimator": "estimator"}
+_HOMES = {"Camera": "camera", "Depth": "depth", "DepthEstimator": "estimator"}
 __all__ = ["Camera", "Depth", "DepthEstimator"]
 
 

@@ -30,3 +30,13 @@ def test_withholding_a_pixel_counts_as_an_error(withheld):
 def test_sites_without_true_scale_stay_out_of_the_unscaled_mean():
     doubled = np.array([2.0, 4, 8, 1, 1])
     assert mean_scores([score(doubled, TRUE, True), score(9 * doubled, TRUE, False)]).abs_rel_unscaled == 1
+
+
+def test_uncertainty_is_scored_by_its_interval_and_by_the_errors_that_it_picks_out():
+    true, predicted = np.ones(5), np.array([1, 1, 1, 1.1, 2])
+    honest, perverse = (
+        score(predicted, true, True, np.array([0.1, 0.1, *ends])) for ends in ([0.1, 0.1, 0.5], [0.5, 0.05, 0.05])
+    )
+    assert (honest.within_interval, honest.abs_rel_surest) == pytest.approx((1, 0.1 / 4))
+    assert (perverse.within_interval, perverse.abs_rel_surest) == pytest.approx((0.6, 1.1 / 4))
+    assert math.isnan(score(predicted, true, True, np.full(5, 0.2)).abs_rel_surest)

@@ -62,7 +62,8 @@ def test_the_bound_is_nearer_where_the_network_is_less_sure():
 def test_open_water_is_clear_only_where_the_view_reaches_some_way():
     seabed_m = plane_depth(CAMERA, (0, 1, 0), 0.6)
     assert range_ahead(scanned(seabed_m)) == math.inf
-    assert math.isnan(range_ahead(scanned(np.where(seabed_m < 2, seabed_m, np.inf))))
+    for edge in (150, 151):
+        assert np.isnan(scanned(np.where(np.arange(192)[:, None] >= edge, seabed_m, np.inf))).all()
 
 
 def test_the_seabed_is_no_obstacle_once_tilt_and_attitude_are_known():

@@ -117,7 +117,7 @@ def test_any_lens_projects_and_unprojects_alike_and_the_warp_keeps_its_view():
         pixels = rng.uniform(0, 1, (50, 2)) * size - 0.5
         np.testing.assert_allclose(camera.project(camera.unproject(pixels)), pixels, atol=0.1, err_msg=str(camera))
         warp = Warp(camera, size, (32, 24))
-        on_model = warp.to_model_pixels(pixels)
+        on_model = warp.to_model_points(pixels)
         assert ((on_model > -0.55) & (on_model < (31.55, 23.55))).all(), camera
         np.testing.assert_allclose(camera.project(warp.pinhole.unproject(on_model)), pixels, atol=0.1)
 

@@ -34,6 +34,9 @@ def test_the_manual_lists_each_parameter_as_declared(setting):
 
 def test_humble_gets_the_profile_under_the_name_that_it_reads():
     assert dds_defaults({"ROS_DISTRO": "humble"})["FASTRTPS_DEFAULT_PROFILES_FILE"] == str(LARGE_MESSAGES)
+    assert dds_defaults({"ROS_DISTRO": "humble", PROFILE: "mine.xml"})["FASTRTPS_DEFAULT_PROFILES_FILE"] == "mine.xml"
+    unread = {"ROS_DISTRO": "humble", "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    assert dds_defaults(unread)[PROFILE] == str(LARGE_MESSAGES)
 
 
 def test_a_users_own_profile_stands():

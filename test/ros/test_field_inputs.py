@@ -172,6 +172,7 @@ def test_ranges_without_lock_are_ignored_and_a_jump_back_in_time_resets_the_scal
     echo.range = 3.0
     rig.status(lambda status: status["scale_source"] == "range", message)
     rig.beside("range", None)
+    graph.spin_for(0.4)
     rig.sent = 0
     rig.status(lambda status: status["scale_source"] == "network", message)
 

@@ -63,7 +63,13 @@ def small_teacher(tmp_path_factory, rgbd_folder):
     config = Dinov2Config(hidden_size=16, num_hidden_layers=2, num_attention_heads=2, image_size=56)
     Dinov2Model(config).save_pretrained(folder / "vit")
     overrides = ["loop.steps=3", "loop.batch_size=2", f"scenes.rgbd={rgbd_folder}", "scenes.rendered=2", "samples=5"]
-    overrides += [f"network.backbone={folder}/vit", "network.layers=1,2", "network.width=56", "network.height=42"]
+    overrides += [
+        f"photos={rgbd_folder}",
+        f"network.backbone={folder}/vit",
+        "network.layers=1,2",
+        "network.width=56",
+        "network.height=42",
+    ]
     assert main(["teacher", *overrides, "--out", str(folder)]) == 0
     return overrides, folder / "teacher.safetensors"
 

@@ -41,7 +41,7 @@ def small(
     assert main(["paper-cpu", *small_synthesis, "--out", str(folder / "paper")]) == 0
     return {
         "teacher": teacher,
-        "distil": [*distil, "network.width=96", "network.height=64"],
+        "distil": [*distil, "network.width=96", "network.height=64", "cut_outs=2"],
         "synthesis": small_synthesis,
         "fine-tune": [f"start={folder}/paper", f"data.target={photo_folder}"],
         "synthesise": [*scenes, "count=2"],

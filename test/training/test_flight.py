@@ -1,10 +1,14 @@
 import math
 import shutil
 
+import cv2
+import numpy as np
 import pytest
 import torch
+from transformers import DepthAnythingConfig, DepthAnythingForDepthEstimation, Dinov2Config, DPTImageProcessor
 
 from training.cli import main
+from training.depth.hub_teacher import HubTeacher
 from training.depth.losses import LogDepthWeights, log_depth_losses
 from training.export import Graph, export_onnx
 from training.recipe import SHIPPED_WEIGHTS
@@ -14,7 +18,7 @@ from uw_depth_ros.backends.onnx_runtime import OnnxRuntimeBackend
 from uw_depth_ros.backends.verified_engine import difference
 from uw_depth_ros.errors import InputError
 
-from samples import SHIPPED_MODELS
+from samples import SHIPPED_MODELS, relative_difference
 
 
 def test_losses_match_values_worked_out_by_hand_and_ignore_unknown_pixels():
@@ -62,5 +66,46 @@ def test_an_export_that_differs_from_torch_is_not_written(tmp_path):
 def test_evaluation_sites_and_incomplete_pairs_are_refused(tmp_path, rgbd_folder, capsys, change, cause):
     path = shutil.copytree(rgbd_folder, tmp_path / "rgbd") / change
     path.unlink() if path.exists() else path.touch()
-    assert main(["teacher", f"scenes.rgbd={tmp_path}", "--out", str(tmp_path / "run")]) == 1
+    assert main(["teacher", f"scenes.rgbd={tmp_path}", "photos=", "--out", str(tmp_path / "run")]) == 1
     assert cause in capsys.readouterr().err
+
+
+def test_a_hugging_face_depth_model_teaches_in_place_of_ours(tmp_path, rgbd_folder, capsys):
+    backbone = Dinov2Config(
+        hidden_size=16,
+        num_hidden_layers=4,
+        num_attention_heads=2,
+        out_indices=[1, 2, 3, 4],
+        reshape_hidden_states=False,
+    )
+    sizes = {"reassemble_hidden_size": 16, "neck_hidden_sizes": [8] * 4, "fusion_hidden_size": 8, "head_hidden_size": 8}
+    DepthAnythingForDepthEstimation(DepthAnythingConfig(backbone_config=backbone, **sizes)).save_pretrained(
+        tmp_path / "da"
+    )
+    DPTImageProcessor(size={"height": 56, "width": 56}).save_pretrained(tmp_path / "da")
+    arguments = [
+        "flight",
+        f"photos={rgbd_folder}",
+        "scenes.rgbd=",
+        "scenes.rendered=1",
+        "cut_outs=1",
+        "pretrained=false",
+    ]
+    arguments += ["network.width=64", "network.height=64", "loop.steps=2", "loop.batch_size=2", f"--out={tmp_path}/run"]
+    assert main([*arguments, f"teacher={tmp_path}/mistyped"]) == 1
+    assert "mistyped" in capsys.readouterr().err
+    assert main([*arguments, f"teacher={tmp_path}/da"]) == 0
+    assert OnnxRuntimeBackend(tmp_path / "run/flight.onnx").model.metadata["training_data"].endswith("teacher: da")
+
+
+@pytest.mark.parametrize("answer", [lambda depth_m: 7 * depth_m, lambda depth_m: 40 / depth_m + 3])
+def test_a_hub_model_may_answer_in_depth_or_its_inverse_at_any_scale(monkeypatch, estimator, rgb, answer):
+    def depth_m(picture):
+        return estimator.raw_outputs(cv2.resize(np.asarray(picture), estimator.model.size))["fine"]
+
+    def model(picture):
+        return {"predicted_depth": torch.from_numpy(answer(depth_m(picture)))}
+
+    monkeypatch.setattr("transformers.pipeline", lambda *_, **__: model)
+    label_m = HubTeacher("any", torch.device("cpu")).label(rgb)
+    assert relative_difference(cv2.resize(label_m, estimator.model.size), depth_m(rgb)) < 0.08

@@ -3,7 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from training.data.drawing import Picture, draw_solids
 from training.data.seabed import View, random_scenes, render
+from training.data.solids import Solid
 from training.data.terrain import CELLS, random_terrain
 from training.data.water import random_water, submerge
 
@@ -41,3 +43,22 @@ def test_water_takes_contrast_and_red_with_distance():
     near, far = np.split(submerge(stripes, np.repeat([0.5, 6.0], 16 * 32).reshape(32, 32), water, rng).astype(float), 2)
     assert far[..., 1].std() < near[..., 1].std() / 2
     assert far[..., 0].mean() / far[..., 2].mean() < near[..., 0].mean() / near[..., 2].mean()
+
+
+@pytest.mark.parametrize(
+    ("solid", "middle_m", "width_px"),
+    [
+        (Solid.between(np.array([2.0, 0, 0]), np.array([2.0, 0, 3]), 0.1, np.ones(3)), 1.9, 12),
+        (Solid("ball", np.array([3.0, 0, 1.5]), np.diag([1, 0.5, 0.5]), np.ones(3)), 2.0, 44),
+        (Solid("slab", np.array([4.0, 0, 1.5]), np.diag([0.5, 1, 1]), np.ones(3)), 3.5, 68),
+    ],
+)
+def test_a_solid_has_its_exact_depth_and_width_and_hides_behind_what_is_nearer(flat, solid, middle_m, width_px):
+    view = View((0, 0, 1.5), 0, 0, horizontal_fov_deg=90)
+    picture = Picture(*render(flat, view, (240, 120)), np.zeros((120, 240), np.float32))
+    picture.depth_m[65] = 1
+    draw_solids(picture, [solid], view, flat, np.random.default_rng(0))
+    assert picture.depth_m[59, 120] == pytest.approx(middle_m, abs=2e-3)
+    assert np.isfinite(picture.depth_m[59]).sum() == pytest.approx(width_px, abs=2)
+    assert picture.rod_width_px[59, 120] == pytest.approx(width_px * (solid.shape == "rod"), abs=1)
+    assert (picture.depth_m[65] == 1).all()

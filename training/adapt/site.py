@@ -15,8 +15,8 @@ from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.dataset import list_captures, read_record
 from uw_depth_ros.core.encodings import RgbImage, size_of
 from uw_depth_ros.core.image_files import read_rgb
-from uw_depth_ros.core.open_water import resized
 from uw_depth_ros.core.point_fit import FEWEST_POINTS, fit_points
+from uw_depth_ros.core.resampling import resized
 from uw_depth_ros.core.scale import Declined
 from uw_depth_ros.core.sounding import Sounding, measure_scale
 from uw_depth_ros.core.warp import warp_for
@@ -78,6 +78,6 @@ def _read(capture: Path, size: Size) -> SiteFrame:
     observed = Observed.from_record(record)
     warp = warp_for(observed.camera, size_of(rgb), size)
     waters = [each["file"] for each in record["variants"] if each["style"]][:2]
-    points = np.column_stack([warp.to_model_pixels(observed.points[:, :2]), observed.points[:, 2]])
+    points = warp.to_model_points(observed.points)
     variants = [warp.to_pinhole(read_rgb(capture / name)) for name in waters]
     return SiteFrame(warp.to_pinhole(rgb), variants, warp.pinhole, observed.sounding, points)

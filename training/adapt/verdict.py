@@ -10,9 +10,10 @@ import numpy as np
 from training.adapt.site import SiteFrame
 from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.evaluation import Method, score_site
+from uw_depth_ros.core.metrics import median_ratio
 from uw_depth_ros.core.point_fit import FEWEST_POINTS, sampled
 from uw_depth_ros.core.scale import Declined
-from uw_depth_ros.core.sounding import measure_scale
+from uw_depth_ros.core.sounding import EchoFromOpenWater, Sounding, measure_scale
 
 _CLEAR_CHANGE = 0.05
 
@@ -24,20 +25,26 @@ def errors(estimator: DepthEstimator, withheld: Sequence[SiteFrame], truth: Path
         depth_m = frame.at_size(estimator.estimate(frame.view).fine)
         with suppress(Declined):
             if frame.sounding:
-                found["ranges"].append(
-                    abs(np.exp(-measure_scale(depth_m, frame.pinhole, frame.sounding).log_scale) - 1)
-                )
+                found["ranges"].append(_range_error(depth_m, frame, frame.sounding))
         points, predicted_m = sampled(depth_m, frame.points)
         if len(points) >= FEWEST_POINTS:
-            ratios = predicted_m / points[:, 2]  # and medians of them, since odometry has outliers
+            # Medians, since odometry has outliers. A point that gets no depth is wholly wrong.
+            ratios = np.nan_to_num(predicted_m / points[:, 2], posinf=0)
             found["points"].append(np.median(np.abs(ratios - 1)))
-            found["points, scaled"].append(np.median(np.abs(ratios / np.median(ratios) - 1)))
+            found["points, scaled"].append(np.median(np.abs(ratios / median_ratio(predicted_m, points[:, 2]) - 1)))
     if truth:
         scores = score_site(truth, {"model": Method(estimator.estimate)}).by_method["model"]
         found["true depth, scaled"].append(scores.abs_rel)
         if np.isfinite(scores.abs_rel_unscaled):
             found["true depth"].append(scores.abs_rel_unscaled)
     return {name: float(np.mean(values)) for name, values in found.items()}
+
+
+def _range_error(depth_m: np.ndarray, frame: SiteFrame, sounding: Sounding) -> float:
+    try:
+        return float(abs(np.exp(-measure_scale(depth_m, frame.pinhole, sounding).log_scale) - 1))
+    except EchoFromOpenWater:
+        return 1.0
 
 
 def verdict(before: Mapping[str, float], after: Mapping[str, float]) -> str:

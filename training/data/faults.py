@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from training.data.water import typical_depth
 from uw_depth_ros.core.compressed import decode, encode_jpeg
 from uw_depth_ros.core.encodings import RgbImage, size_of
 
@@ -29,7 +30,11 @@ def with_glow(rgb: RgbImage, depth_m: np.ndarray, rng: np.random.Generator) -> R
         )
         for far in (0.4, 1.2)
     )
-    glow = beam * (1 - np.exp(-np.fmin(depth_m, 30) / rng.uniform(0.5, 3))) * rng.uniform(0.1, 0.6)
+    glow = (
+        beam
+        * (1 - np.exp(-np.nan_to_num(depth_m, nan=typical_depth(depth_m), posinf=30) / rng.uniform(0.5, 3)))
+        * rng.uniform(0.1, 0.6)
+    )
     colour = np.array(cv2.mean(rgb)[:3], np.float32)
     return np.clip(rgb * (0.35 + 0.85 * pool)[..., None] + glow[..., None] * colour, 0, 255).astype(np.uint8)
 

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 import torch
 
+from training.delivery import deliver
 from training.depth.flight_data import DataSettings, FlightData
 from training.depth.mobile import ARCHITECTURE, MobileDepth, MobileShape
 from training.depth.student import StudentSettings, StudentTask
-from training.export_job import deliver
 from training.loop import train
 from training.run import Run
 from training.weight_files import Description

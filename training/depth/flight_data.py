@@ -32,9 +32,8 @@ class DataSettings:
     photos: list[str] = MISSING
     """Folders of real underwater photos, without depth. A NAME.water.png marks open water in white."""
     photo_share: float = 0.6
-    pasted_share: float = 0.25
-    """Of the photos, those that get rendered ropes, chains or pilings in front."""
     cut_outs: int = 400
+    """How many sets of ropes, chains and pilings to render. A quarter of the photos get one in front."""
     scenes: SceneSettings = field(default_factory=SceneSettings)
     translated_share: float = 0.0
     """Of the scenes, those whose water is the shipped translator's."""
@@ -105,8 +104,8 @@ class FlightData:
     def _photo(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
         index = rng.choice(len(self._truths), p=self._chances)
         rgb, truth = random_view(self._photos.pictures[index], self._truths[index], self._size, rng)
-        if rng.uniform() < self._settings.pasted_share:
-            index = rng.integers(self._settings.cut_outs)
+        if rng.uniform() < 0.25:
+            index = int(rng.integers(self._settings.cut_outs))
             thing, thing_m = (each[index] for each in self._cut_outs)
             paste(rgb, truth, *random_view(thing, thing_m, self._size, rng, smallest=0.85), rng)
         # What hides a wall hides open water too, and then the safe answer is that it is not open.

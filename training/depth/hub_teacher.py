@@ -14,12 +14,6 @@ _FARTHEST = 8
 """Times the median depth. A relative model's zero is infinitely far."""
 
 
-def surface_depth(estimator: DepthEstimator, rgb: RgbImage) -> np.ndarray:
-    """The network's own fine depth, which is finite in open water too."""
-    view = cv2.resize(rgb, estimator.model.size, interpolation=cv2.INTER_AREA)
-    return estimator.backend.run({"image": view[None]})["fine"].squeeze()
-
-
 class HubTeacher:
     def __init__(self, name: str, device: torch.device) -> None:
         from transformers import pipeline  # seconds to import
@@ -35,7 +29,8 @@ class HubTeacher:
         self._inverse = np.corrcoef(self._answer(rgb).ravel(), np.minimum(true_m, 8).ravel())[0, 1] < 0
 
     def label(self, rgb: RgbImage) -> np.ndarray:
-        answer, rough_m = self._answer(rgb), surface_depth(self._metres, rgb)
+        view = cv2.resize(rgb, self._metres.model.size, interpolation=cv2.INTER_AREA)
+        answer, rough_m = self._answer(rgb), self._metres.raw_outputs(view)["fine"]
         typical_m = float(np.median(rough_m))
         if self._inverse:  # known only up to a scale and a shift
             inverse = (answer - answer.mean()) / (answer.std() + 1e-9) * np.std(1 / rough_m) + np.mean(1 / rough_m)

@@ -10,6 +10,7 @@ import torch
 
 from training.depth.hub_teacher import HubTeacher
 from training.depth.teacher import ARCHITECTURE, Teacher
+from training.pretrained import fetching
 from training.run import Run
 from training.weight_files import load_weights
 from uw_depth_ros.core.encodings import RgbImage
@@ -19,10 +20,14 @@ _OURS = ".safetensors"
 
 
 def teachers_data(teacher: str) -> str:
-    """For a model's metadata, so it holds no local path."""
+    """For a model's metadata, so it holds no local path. It also refuses a teacher that does not exist."""
     path = Path(teacher).expanduser()
     if path.suffix == _OURS:
         return load_weights(path, ARCHITECTURE)[1].training_data
+    from transformers import AutoConfig  # seconds to import
+
+    with fetching(teacher):
+        AutoConfig.from_pretrained(str(path), trust_remote_code=False)
     return path.name if path.is_dir() else teacher
 
 

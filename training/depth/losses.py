@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from training.tensors import mean_where
+
 
 @dataclass
 class LogDepthWeights:
@@ -41,7 +43,3 @@ def _gradient_error(error: Tensor, known: Tensor) -> Tensor:
 
 def _mean_magnitude(values: Tensor, mask: Tensor) -> Tensor:
     return mean_where(values.abs(), mask)
-
-
-def mean_where(values: Tensor, mask: Tensor) -> Tensor:
-    return (values * mask).sum() / mask.sum().clamp(min=1)

@@ -9,13 +9,14 @@ import torch
 from torch.nn import functional
 
 from training.data.augment import random_colours
+from training.delivery import ExportingSettings
 from training.depth.layers import upsampled
-from training.depth.losses import LogDepthWeights, log_depth_losses, log_error, mean_where
+from training.depth.losses import LogDepthWeights, log_depth_losses, log_error
 from training.depth.mobile import MobileDepth
-from training.export_job import ExportingSettings
 from training.loop import Batch, LoopSettings, Losses, Phase, one_cycle, require_positive
-from training.tensors import depth_pictures
+from training.tensors import depth_pictures, mean_where, stacked
 from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.open_water import SURE
 from uw_depth_ros.core.preview import contact_sheet
 
 Draw = Callable[[np.random.Generator], tuple[RgbImage, np.ndarray]]
@@ -57,12 +58,12 @@ class StudentTask:
             {"image": random_colours(rgb, rng) if index < recoloured else rgb} | _targets(truth)
             for index, (rgb, truth) in enumerate(drawn)
         ]
-        return {name: np.stack([sample[name] for sample in samples]) for name in samples[0]}
+        return stacked(samples)
 
     def picture(self, batch: Batch) -> RgbImage:
         images = batch["image"][:8]
         _, fine_m, sigma, water = self.networks(images)
-        depths = [batch["log_depth"][:8].exp(), fine_m.masked_fill(water > 0.5, torch.inf), 1 / sigma / 3]
+        depths = [batch["log_depth"][:8].exp(), fine_m.masked_fill(water > SURE, torch.inf), 1 / sigma / 3]
         return contact_sheet([list(images.cpu().numpy()), *map(depth_pictures, depths)])
 
     def _losses(self, batch: Batch) -> Losses:

@@ -72,8 +72,8 @@ class Head(nn.Module):
 class Teacher(nn.Module):
     def __init__(self, weights: Path) -> None:
         super().__init__()
-        tensors, self.description = load_weights(weights, ARCHITECTURE)
-        self.shape = TeacherShape(**self.description.shape)
+        tensors, description = load_weights(weights, ARCHITECTURE)
+        self.shape = TeacherShape(**description.shape)
         self.backbone = Backbone(self.shape)
         self.head = Head(self.backbone.channels, self.shape.channels)
         self.head.load_state_dict(tensors)

@@ -14,6 +14,7 @@ from training.data.water import random_water, submerge, typical_depth
 from training.data.water_colour import water_colour
 from training.run import Run
 from training.scenes import Scenes, SceneSettings, stored_size
+from training.tensors import stacked
 from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.image_files import read_rgb
@@ -80,8 +81,7 @@ class SynthesisData:
         self.description = f"RGB-D: {self._scenes.description}; unpaired photos: {source}"
 
     def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
-        samples = [self._sample(rng) for _ in range(size)]
-        return {name: np.stack([sample[name] for sample in samples]) for name in samples[0]}
+        return stacked([self._sample(rng) for _ in range(size)])
 
     def _sample(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         scene, depth_m = self._scenes.draw_in_air(rng)

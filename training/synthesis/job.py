@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from training.delivery import ExportingSettings, deliver
 from training.depth import densenet
 from training.depth.encoding import decode_depth, encode_depth
-from training.export_job import ExportingSettings, deliver
 from training.features import Features, FeatureSettings
 from training.loop import Batch, LoopSettings, Losses, Phase, require_positive, train
 from training.run import Run

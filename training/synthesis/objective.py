@@ -10,7 +10,7 @@ from torch.nn import functional
 from training.loop import Batch, Losses
 from training.synthesis.discriminators import WaterDiscriminator
 from training.synthesis.generator import Generator
-from training.tensors import distance
+from training.tensors import distance, mean_where
 
 
 @dataclass
@@ -85,14 +85,10 @@ def depth_losses(
     coarse, fine = generators(batch["fake"])
     known, true = batch["known"], batch["depth_input"]
     batch["fine"] = fine.detach()
-
-    def mean_where_known(errors: Tensor) -> Tensor:
-        return (errors * known).sum() / known.sum().clamp(min=1)
-
     return {
         "adversarial": least_squares(discriminator(fine), 1),
-        "coarse": weights.depth * mean_where_known((coarse - true).abs()),
-        "fine": weights.depth * mean_where_known((fine - true).abs().log1p()),
+        "coarse": weights.depth * mean_where((coarse - true).abs(), known),
+        "fine": weights.depth * mean_where((fine - true).abs().log1p(), known),
     }
 
 

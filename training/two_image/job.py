@@ -10,7 +10,7 @@ from omegaconf import MISSING
 from PIL import Image
 from torch import Tensor, nn
 
-from training.export_job import ExportingSettings, deliver
+from training.delivery import ExportingSettings, deliver
 from training.features import FeatureSettings
 from training.loop import LoopSettings, train
 from training.run import Run

@@ -52,7 +52,7 @@ class Model:
             raise InputError(f"{self.path}: the inputs of a {kind} model are {choices}")
         width, height = self.size
         shape = (1, 1, height, width) if kind == "depth" else (1, height, width, 3)
-        for name in sorted(outputs):
+        for name in sorted(outputs | self.output_shapes.keys()):
             if self.output_shapes.get(name) != shape:
                 raise InputError(f"{self.path}: the model has no output named {name}, of the shape {list(shape)}")
 

@@ -6,7 +6,8 @@ from collections import Counter
 
 from uw_depth_ros.cli.batch import for_each_frame
 from uw_depth_ros.cli.frame_depths import FrameDepths
-from uw_depth_ros.core.augmenter import Augmenter, CaptureSettings, Shot
+from uw_depth_ros.core.augmenter import Augmenter, Shot
+from uw_depth_ros.core.capture_settings import CaptureSettings
 from uw_depth_ros.core.dataset import CannotStore
 from uw_depth_ros.core.encodings import size_of
 from uw_depth_ros.core.estimator import DepthEstimator

@@ -9,8 +9,9 @@ import numpy as np
 from uw_depth_ros.core.calibration_file import read_calibration
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.compressed import Size
+from uw_depth_ros.core.depth import Depth
 from uw_depth_ros.core.encodings import RgbImage, size_of
-from uw_depth_ros.core.estimator import Depth, DepthEstimator
+from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.frame import Frame, Take
 from uw_depth_ros.core.mask import Mask
 from uw_depth_ros.core.parameters import read_parameters

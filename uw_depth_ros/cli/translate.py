@@ -12,7 +12,7 @@ from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.frame import Frame
 from uw_depth_ros.core.image_files import depth_for, depth_path, write_rgb
 from uw_depth_ros.core.metrics import median_ratio
-from uw_depth_ros.core.open_water import resized
+from uw_depth_ros.core.resampling import resized
 from uw_depth_ros.core.translator import WATERS, Style, Translator
 from uw_depth_ros.errors import InputError
 

@@ -13,12 +13,12 @@ import numpy as np
 from uw_depth_ros.backends.model_file import Model
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.capture_record import ORIGINAL, Observed
+from uw_depth_ros.core.capture_settings import CaptureSettings
 from uw_depth_ros.core.compressed import encode_jpeg
 from uw_depth_ros.core.dataset import RECORD, store_capture
 from uw_depth_ros.core.encodings import RgbImage, size_of
 from uw_depth_ros.core.fusion import Seen
 from uw_depth_ros.core.image_files import depth_path, depth_png, encode_rgb
-from uw_depth_ros.core.parameters import parameter
 from uw_depth_ros.core.point_fit import in_picture
 from uw_depth_ros.core.preview import colour_depth, contact_sheet, thumbnail
 from uw_depth_ros.core.rigging import Rigging
@@ -29,18 +29,6 @@ from uw_depth_ros.errors import InputError
 
 _SAME_VIEW = 0.85
 """The correlation of two views' coarse detail."""
-
-
-@dataclass(frozen=True)
-class CaptureSettings:
-    dataset_dir: str = parameter("~/uw_depth_dataset", "The folder of captures, made with the first.", live=True)
-    variants: int = parameter(4, "How many styles of water each capture gets.", limits=(1, 32), live=True)
-    translator: str = parameter("translator", "The framework 1 model that makes them.")
-    extra_translators: tuple[str, ...] = parameter((), "Framework 2 models, each of which adds one variant.")
-    min_free_mb: int = parameter(500, "No capture leaves less than this on the disk.", limits=(0, 10**9), live=True)
-    capture_period_s: float = parameter(
-        0.0, "Capture this often unasked, unless the view is a recent one. 0 never does.", limits=(0, 86400), live=True
-    )
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from uw_depth_ros.core.dataset import is_captured
+from uw_depth_ros.core.depth import Depth
 from uw_depth_ros.core.encodings import RgbImage
-from uw_depth_ros.core.estimator import Depth
 from uw_depth_ros.core.image_files import depth_path, list_images, read_rgbd
 from uw_depth_ros.core.metrics import Scores, mean_scores, score
-from uw_depth_ros.core.open_water import resized
+from uw_depth_ros.core.resampling import resized
 from uw_depth_ros.errors import InputError
 from uw_depth_ros.limits import SETTINGS_MB, read_bounded
 

@@ -7,21 +7,24 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from uw_depth_ros.core.depth import Depth
 from uw_depth_ros.core.encodings import size_of
-from uw_depth_ros.core.estimator import Depth, DepthEstimator
+from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.metrics import median_ratio
 from uw_depth_ros.core.moment import Moment
-from uw_depth_ros.core.open_water import resized
-from uw_depth_ros.core.point_fit import PointFit, fit_points, in_picture
+from uw_depth_ros.core.point_fit import PointFit, fit_points, in_picture, lie_in_open_water
+from uw_depth_ros.core.resampling import resized
 from uw_depth_ros.core.rigging import Rigging
 from uw_depth_ros.core.scale import Declined, Measurement, ScaleFilter
 from uw_depth_ros.core.sensor_messages import Echo, Points
 from uw_depth_ros.core.sensors import SAME_MOMENT_S, Reading, Sensor, Sensors
-from uw_depth_ros.core.sounding import measure_scale
+from uw_depth_ros.core.sounding import EchoFromOpenWater, measure_scale
 
 _REMEMBERED_S = 1.0
 """Odometry's points come this long after their frame, at most."""
 _UNSEEN_S = 1.5
+_DISTRUST_S = 3.0
+"""Open water is unknown for this long, after a sensor has found a surface in it."""
 _SHAPE_HOLDS_S, _SHAPE_GONE_S = 0.3, 1.0
 Value = TypeVar("Value")
 
@@ -42,6 +45,7 @@ class Fusion:
         self._used: dict[str, Reading] = {}
         self._shape: tuple[PointFit, float] | None = None
         self._afresh = False
+        self._contradicted_s = -math.inf
         self.refusals: dict[str, str] = {}
         """For each sensor whose last reading was not used, the reason."""
 
@@ -57,7 +61,8 @@ class Fusion:
         shape = None
         if self._shape and (fade := (_SHAPE_GONE_S - now_s + self._shape[1]) / (_SHAPE_GONE_S - _SHAPE_HOLDS_S)) > 0:
             shape = self._shape[0].shape(frame.depth.fine, frame.depth.view) * min(1.0, fade)
-        return frame.depth.scaled(self._filter.at(now_s), shape)
+        depth = frame.depth.without_open_water() if now_s - self._contradicted_s < _DISTRUST_S else frame.depth
+        return depth.scaled(self._filter.at(now_s), shape)
 
     def change_network(self, estimator: DepthEstimator) -> None:
         """Keep the metres, by comparing the two networks on the last frame."""
@@ -88,12 +93,19 @@ class Fusion:
         sounding, depth = self._sensors.sounding(echo, seen.moment, rigging), seen.depth
         if sounding is None:
             raise Declined("the camera's tilt is stale")
-        self._update(measure_scale(depth.fine, depth.camera, sounding, depth.view, depth.uncertainty), time_s)
+        try:
+            self._update(measure_scale(depth.fine, depth.camera, sounding, depth.view, depth.uncertainty), time_s)
+        except EchoFromOpenWater:
+            self._contradicted_s = time_s
+            raise
 
     def _use_points(self, points: Points, seen: Seen, time_s: float) -> None:
         if not points.are_in(seen.frame_id):
             raise Declined(f"they are in the frame '{points.frame_id}', not the camera's '{seen.frame_id}'")
-        fit = fit_points(seen.depth.fine, seen.depth.view, in_picture(points.xyz_m, seen.depth.camera))
+        pixels = in_picture(points.xyz_m, seen.depth.camera)
+        if lie_in_open_water(seen.depth.fine, pixels):
+            self._contradicted_s = time_s
+        fit = fit_points(seen.depth.fine, seen.depth.view, pixels)
         self._update(fit.measurement, time_s)
         self._shape = fit, time_s
 

@@ -54,14 +54,14 @@ def score(predicted_m: np.ndarray, true_m: np.ndarray, metric: bool, sigma: np.n
         delta1=float(np.mean(np.maximum(scaled / true, true / scaled) < 1.25)) * coverage,
         coverage=coverage,
     )
-    if sigma is None:
+    if sigma is None or np.ptp(sigma[answered]) < 1e-6:  # a constant is no estimate
         return scores
     sigma = sigma[answered]
     surest = np.argsort(sigma, kind="stable")[: (4 * sigma.size + 4) // 5]
     return replace(
         scores,
         within_interval=float(np.mean(np.abs(np.log(scaled / true)) < NEAR_SIGMAS * sigma)),
-        abs_rel_surest=float(np.mean(np.abs(scaled / true - 1)[surest])),
+        abs_rel_surest=float(np.mean(np.abs(scaled / true - 1)[surest])) * coverage + (1 - coverage),
     )
 
 

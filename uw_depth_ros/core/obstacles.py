@@ -8,7 +8,7 @@ import numpy as np
 
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.cloud import rays
-from uw_depth_ros.core.estimator import Depth
+from uw_depth_ros.core.depth import Depth
 from uw_depth_ros.core.parameters import parameter
 from uw_depth_ros.core.rigging import Pose
 from uw_depth_ros.core.scale import NEAR_SIGMAS
@@ -50,7 +50,8 @@ def scan(depth: Depth, pinhole: Camera, pose: Pose | None, camera_m: np.ndarray,
     # A blank patch may be open water or a wall in murk. It counts only if the network takes it for foreground.
     detailed = textured(depth.view, depth.fine[::2, ::2].shape[::-1]).ravel() & np.isfinite(near_m)
     believed = detailed | (near_m < (np.median(near_m[detailed][::7]) if detailed.any() else 0))
-    if np.count_nonzero(detailed & (depth.fine[::2, ::2].ravel() > _SEEN_TO_M)) > 0.01 * detailed.size:
+    fine_m = depth.fine[::2, ::2].ravel()
+    if np.count_nonzero(detailed & (fine_m > _SEEN_TO_M) & (fine_m < np.inf)) > 0.01 * detailed.size:
         believed |= near_m == np.inf
 
     def bins(forward: np.ndarray, leftward: np.ndarray) -> np.ndarray:
@@ -94,10 +95,9 @@ def range_ahead(ranges_m: np.ndarray) -> float:
 
 def _near_bound(depth: Depth) -> np.ndarray:
     """For every second row and column, the least that the depth there may well be."""
-    unknown = np.isnan(depth.fine)
     depth_m = _without_specks(np.fmin(depth.fine, np.float32("inf")))
     depth_m = cv2.erode(depth_m, np.ones((2, 2), np.uint8), anchor=(0, 0), borderType=cv2.BORDER_REPLICATE)[::2, ::2]
-    depth_m[unknown[::2, ::2] & (depth_m == np.inf)] = np.nan
+    depth_m[(depth.fine[::2, ::2] != np.inf) & (depth_m == np.inf)] = np.nan
     sigma = cv2.dilate(cv2.patchNaNs(depth.total_uncertainty, 0), np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2]
     return (depth_m * np.exp(-NEAR_SIGMAS * sigma)).ravel()
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from uw_depth_ros.core.camera import Camera, pixel_grid
 from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.open_water import OPEN_TO_M
 from uw_depth_ros.core.scale import Declined, Measurement
 
 FEWEST_POINTS = 3
@@ -67,16 +68,23 @@ def _inside(points: np.ndarray, size: Sequence[int]) -> np.ndarray:
 
 
 def sampled(depth_m: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The points that fall on a surface of this depth map, and its depth at each."""
+    """The points that fall on this depth map, and its depth at each."""
     points = _inside(points, depth_m.shape[::-1])
     columns, rows = np.rint(points[:, :2]).astype(int).T
-    known = np.isfinite(found_m := depth_m[rows, columns])
-    return points[known], found_m[known]
+    return points, depth_m[rows, columns]
+
+
+def lie_in_open_water(depth_m: np.ndarray, points: np.ndarray) -> bool:
+    """Whether more than a stray point or two show a surface where this depth map has none."""
+    points, found_m = sampled(depth_m, points)
+    return int(np.count_nonzero((found_m == np.inf) & (points[:, 2] < OPEN_TO_M))) >= FEWEST_POINTS
 
 
 def fit_points(depth_m: np.ndarray, view: RgbImage, points: np.ndarray) -> PointFit:
     """`points` has rows of column, row and true depth, on this depth map's pixels."""
     points, predicted_m = sampled(depth_m, points)
+    known = np.isfinite(predicted_m)
+    points, predicted_m = points[known], predicted_m[known]
     if len(points) < FEWEST_POINTS:
         raise Declined(f"only {len(points)} points fall on known depth, and it takes {FEWEST_POINTS}")
     grid, middle = _grid_places(depth_m, view)

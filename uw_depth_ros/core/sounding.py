@@ -8,6 +8,7 @@ import numpy as np
 from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.cloud import rays
 from uw_depth_ros.core.encodings import RgbImage, size_of
+from uw_depth_ros.core.open_water import OPEN_TO_M
 from uw_depth_ros.core.scale import Declined, Measurement
 from uw_depth_ros.core.seabed_plane import fit_seabed
 from uw_depth_ros.core.visibility import textured
@@ -17,6 +18,10 @@ FLATTENING = 1.07
 _SAMPLE = np.s_[2::4, 2::4]
 _NARROWEST_RAD = math.radians(2)
 _STEEPEST_RAD = math.radians(45)
+
+
+class EchoFromOpenWater(Declined):
+    """The sounder hears what the camera cannot see."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,8 @@ def _by_footprint(
     cosine = (sphere_m * (beam @ directions) - beam @ origin_m) / sounding.range_m
     inside = (cosine >= math.cos(max(sounding.half_angle_rad, _NARROWEST_RAD))) & (reach > 0) & (sphere_m > 0)
     seen = inside & np.isfinite(depths_m)
+    if sounding.range_m < OPEN_TO_M and np.count_nonzero(depths_m[inside] == np.inf) > 0.8 * np.count_nonzero(inside):
+        raise EchoFromOpenWater("it comes from what looks like open water, which is now published as unknown")
     if not seen.any() or np.isnan(depths_m[inside]).mean() > 0.3:
         raise Declined("the depth in the beam's footprint is unknown")
     scales = sphere_m[seen] / depths_m[seen]

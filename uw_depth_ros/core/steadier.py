@@ -8,7 +8,7 @@ import numpy as np
 
 from uw_depth_ros.core.camera import pixel_grid
 from uw_depth_ros.core.compressed import Size
-from uw_depth_ros.core.estimator import Depth
+from uw_depth_ros.core.depth import Depth
 
 _FLOW_SIZE = (128, 96)
 _NEW_SHARE = 0.3

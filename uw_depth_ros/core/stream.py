@@ -1,8 +1,9 @@
 """Depth for frames that follow one another: from a topic, a video or a bag."""
 
 from uw_depth_ros.core.camera import Camera
+from uw_depth_ros.core.depth import Depth
 from uw_depth_ros.core.encodings import RgbImage
-from uw_depth_ros.core.estimator import Depth, DepthEstimator
+from uw_depth_ros.core.estimator import DepthEstimator
 from uw_depth_ros.core.fusion import Fusion, Seen
 from uw_depth_ros.core.mask import Mask
 from uw_depth_ros.core.moment import Moment

@@ -58,8 +58,10 @@ def _without_gaps(depth_m: np.ndarray) -> np.ndarray:
     known = depth_m > 0
     if not known.any():
         raise InputError("the depth is unknown everywhere, so there is nothing to put water in front of")
-    depth_m = np.minimum(depth_m, _FARTHEST_M).astype(np.float32)
-    return depth_m if known.all() else np.where(known, depth_m, np.median(depth_m[known]))
+    if not known.all():
+        surfaces_m = depth_m[known & (depth_m < np.inf)]
+        depth_m = np.where(known, depth_m, np.median(surfaces_m) if surfaces_m.size else np.inf)
+    return np.minimum(depth_m, _FARTHEST_M).astype(np.float32)
 
 
 def _with_detail(translated: RgbImage, view: RgbImage, rgb: RgbImage) -> RgbImage:

@@ -8,7 +8,7 @@ import numpy as np
 from uw_depth_ros.core.camera import Camera, pixel_grid
 from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.encodings import RgbImage
-from uw_depth_ros.core.open_water import resampled
+from uw_depth_ros.core.resampling import resampled
 
 _WIDEST = float(np.tan(np.radians(70)))
 """A pinhole cannot show a whole fisheye picture: it stops this far from the axis."""
@@ -45,11 +45,13 @@ class Warp:
             sampled = cv2.resize(rgb, self._sample_size)
         return cv2.resize(sampled, self._model_size, interpolation=cv2.INTER_AREA)
 
-    def to_model_pixels(self, pixels: np.ndarray) -> np.ndarray:
-        """N x 2 of the real picture's pixels, on the pinhole's."""
-        if self.camera and self.pinhole and len(pixels):
-            return self.pinhole.project(self.camera.unproject(pixels))
-        return (pixels + 0.5) * np.divide(self._model_size, self.image_size) - 0.5
+    def to_model_points(self, points: np.ndarray) -> np.ndarray:
+        """Rows that start with a column and a row of the real picture, on the pinhole's pixels."""
+        if self.camera and self.pinhole and len(points):
+            pixels = self.pinhole.project(self.camera.unproject(points[:, :2]))
+        else:
+            pixels = (points[:, :2] + 0.5) * np.divide(self._model_size, self.image_size) - 0.5
+        return np.column_stack([pixels, points[:, 2:]])
 
     def to_image(self, depth_m: np.ndarray) -> np.ndarray:
         """Depth from the pinhole, on the real picture's own pixels."""

@@ -58,6 +58,7 @@ class CaptureService:
         self._augmenter.close()
 
     def on_frame(self) -> None:
+        self._hand_back()  # Fast DDS can lose a guard condition's trigger
         period_s = self._settings.current.capture_period_s
         if period_s and not self._jobs and self._period.admits(1 / period_s):
             self._start(asked=False)

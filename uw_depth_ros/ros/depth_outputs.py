@@ -7,7 +7,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
 from std_msgs.msg import Header
 
 from uw_depth_ros.core.cloud import organised_cloud, solid_depth
-from uw_depth_ros.core.estimator import Depth
+from uw_depth_ros.core.depth import Depth
 from uw_depth_ros.core.preview import colour_depth
 from uw_depth_ros.ros.conversions import cloud_message, image_message, info_message, jpeg_message
 from uw_depth_ros.ros.depth_settings import DepthSettings

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from uw_depth_ros.backends import BACKENDS, PRECISIONS
-from uw_depth_ros.core.augmenter import CaptureSettings
+from uw_depth_ros.core.capture_settings import CaptureSettings
 from uw_depth_ros.core.obstacles import ScanSettings
 from uw_depth_ros.core.parameters import parameter
 from uw_depth_ros.core.rigging import Rigging

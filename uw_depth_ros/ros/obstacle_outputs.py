@@ -7,7 +7,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import LaserScan, Range
 from std_msgs.msg import Header
 
-from uw_depth_ros.core.estimator import Depth
+from uw_depth_ros.core.depth import Depth
 from uw_depth_ros.core.obstacles import AHEAD_RAD, MIN_RANGE_M, STEP_RAD, range_ahead, scan
 from uw_depth_ros.core.rigging import Pose
 from uw_depth_ros.ros.depth_outputs import OUTPUT_QOS
