@@ -8,7 +8,7 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from training.depth.layers import SceneContext, conv_block, upsampled
+from training.depth.layers import SceneContext, conv_block, keep_depthwise_in_fp32, upsampled
 from training.export import Graph
 from training.pretrained import fetching
 from training.tensors import imagenet_normalised, to_unit
@@ -50,6 +50,7 @@ class MobileDepth(nn.Module):
             self.encoder: Any = timm.create_model(
                 shape.encoder, pretrained, features_only=True, out_indices=(1, 2, 3, 4)
             )
+        keep_depthwise_in_fp32(self.encoder)
         self.lateral = nn.ModuleList(conv_block(inputs, channels, 1) for inputs in self.encoder.feature_info.channels())
         self.context = nn.Sequential(SceneContext(channels), conv_block(channels, channels))
         self.merge16, self.merge8 = conv_block(channels, channels), conv_block(channels, channels)

@@ -10,4 +10,4 @@ scenes:
   staged: true
 learning_rate: 2.0e-3
 encoder_rate_share: 0.25
-loop: {steps: 12000, batch_size: 16}
+loop: {steps: 10000, batch_size: 16}
