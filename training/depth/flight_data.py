@@ -29,6 +29,8 @@ from uw_depth_ros.errors import InputError
 class DataSettings:
     teacher: str = MISSING
     """A .safetensors file from the teacher recipe, or the name or folder of a Hugging Face depth model."""
+    mirror_labels: bool = True
+    """Whether our teacher also looks at each photo's mirror image, which takes twice as long."""
     photos: list[str] = MISSING
     """Folders of real underwater photos, without depth. A NAME.water.png marks open water in white."""
     photo_share: float = 0.6
@@ -44,8 +46,8 @@ class DataSettings:
 class Photos:
     """Each with two planes: the teacher's depth, and whether it is open water, or NaN."""
 
-    def __init__(self, name: str, paths: Sequence[Path], size: Size, teacher: str, run: Run) -> None:
-        self._paths, self._teacher, self._run, self._name = paths, teacher, run, name
+    def __init__(self, name: str, paths: Sequence[Path], size: Size, settings: DataSettings, run: Run) -> None:
+        self._paths, self._settings, self._run, self._name = paths, settings, run, name
         pictures = ((cv2.resize(read_rgb(path), size, interpolation=cv2.INTER_AREA),) for path in paths)
         (self.pictures,) = cached(run, (name,), len(paths), lambda: pictures)
 
@@ -53,7 +55,8 @@ class Photos:
         size = self.pictures.shape[2:0:-1]
 
         def rows() -> Iterator[tuple[np.ndarray]]:
-            labels_m = labelled(map(read_rgb, self._paths), self._teacher, self._run)
+            photos, settings = map(read_rgb, self._paths), self._settings
+            labels_m = labelled(photos, settings.teacher, self._run, settings.mirror_labels)
             for path, (_, label_m) in zip(self._paths, labels_m, strict=True):
                 depth_m = np.exp(cv2.resize(np.log(label_m), size))
                 yield (np.dstack([depth_m, _open_water(path, depth_m)]).astype(np.float16),)
@@ -72,8 +75,8 @@ class FlightData:
         (learned, held_out), taught_on = split_photos(settings.photos), teachers_data(settings.teacher)
         settings.scenes.pairs()
 
-        self._photos = Photos("photos", learned, stored_size(size), settings.teacher, run)
-        self.held_out = Photos("held_out", held_out, size, settings.teacher, run)
+        self._photos = Photos("photos", learned, stored_size(size), settings, run)
+        self.held_out = Photos("held_out", held_out, size, settings, run)
         if settings.photo_share:
             self._truths = self._photos.truths()
             # Many photos are flat close-ups. Those with some depth to them teach more, so they are drawn more.

@@ -31,7 +31,9 @@ def teachers_data(teacher: str) -> str:
     return path.name if path.is_dir() else teacher
 
 
-def labelled(pictures: Iterable[RgbImage], teacher: str, run: Run) -> Iterator[tuple[RgbImage, np.ndarray]]:
+def labelled(
+    pictures: Iterable[RgbImage], teacher: str, run: Run, mirror: bool = True
+) -> Iterator[tuple[RgbImage, np.ndarray]]:
     """`teacher` is a file from the teacher recipe, or the name or folder of a Hugging Face depth model."""
     path, device = Path(teacher).expanduser(), run.fabric.device
     if path.suffix != _OURS:
@@ -42,5 +44,5 @@ def labelled(pictures: Iterable[RgbImage], teacher: str, run: Run) -> Iterator[t
     while chunk := list(islice(remaining, _CHUNK)):
         images = np.stack([cv2.resize(rgb, ours.shape.size, interpolation=cv2.INTER_AREA) for rgb in chunk])
         with run.fabric.autocast():
-            labels_m = ours(torch.from_numpy(images).to(device))
+            labels_m = ours(torch.from_numpy(images).to(device), mirror)
         yield from zip(chunk, labels_m[:, 0].cpu().numpy(), strict=True)

@@ -79,8 +79,12 @@ class Teacher(nn.Module):
         self.head.load_state_dict(tensors)
         self.eval().requires_grad_(False)
 
-    def forward(self, images: Tensor) -> Tensor:
-        """Metres: the geometric mean of the answers for a picture and for its mirror image."""
-        both = torch.cat([images, images.flip(2)])
-        straight, mirrored = self.head(self.backbone(both), both).float().chunk(2)
-        return ((straight + mirrored.flip(3)) / 2).exp()
+    def forward(self, images: Tensor, mirror: bool = True) -> Tensor:
+        """Metres. With `mirror`, the geometric mean of the answers for a picture and for its mirror image."""
+        answers = [self._log_depth(images)]
+        if mirror:
+            answers.append(self._log_depth(images.flip(2)).flip(3))
+        return torch.stack(answers).mean(0).exp()
+
+    def _log_depth(self, images: Tensor) -> Tensor:
+        return self.head(self.backbone(images), images).float()

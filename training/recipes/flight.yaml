@@ -1,6 +1,7 @@
 about: The flight model, distilled from the teacher and exported
 job: distil
 teacher: ${shipped:teacher.safetensors}
+mirror_labels: false
 photos: ["${oc.env:UW_DEPTH_DATA,data}/underwater"]
 photo_share: 0.55
 scenes:
@@ -10,4 +11,4 @@ scenes:
   staged: true
 learning_rate: 2.0e-3
 encoder_rate_share: 0.25
-loop: {steps: 10000, batch_size: 16}
+loop: {steps: 8000, batch_size: 16}
