@@ -32,7 +32,7 @@ if __name__ == "__main__":
             out.mkdir(exist_ok=True)
             if not (out / "cache").exists():
                 (out / "cache").symlink_to("../cache")
-            if status := uw_train(["flight", "loop.steps=800", *overrides, *options.overrides, "--out", str(out)]):
+            if status := uw_train(["flight", "loop.steps=600", *overrides, *options.overrides, "--out", str(out)]):
                 raise SystemExit(status)
         estimator = DepthEstimator(out / "flight.onnx", "onnxruntime")
         methods = {"model": Method(estimator.estimate)}

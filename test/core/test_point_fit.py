@@ -42,6 +42,7 @@ def test_one_wild_point_in_four_is_outvoted(estimator, rgb):
         'sep=,\n"U", "V", "depth_m"\n10, "20,5", 1.25\n\n30, 40, 2',
         "id\tdepth_m\tv\tu\n1\t1.25\t20.5\t10\n2\t2\t40\t30\n3\t\t5\t5\n",
         "# u v depth_m\n10  20.5 1.25e0\n# lost\n30 40 2 \n1 1 nan\n2 2 -1\n",
+        "U,V,Depth (m)\n10,20.5,1.25\n5,5,N/A\n30,40,2\n",
     ],
 )
 def test_a_sparse_file_as_people_save_it_reads_the_same(tmp_path, text):
@@ -54,6 +55,7 @@ def test_a_sparse_file_as_people_save_it_reads_the_same(tmp_path, text):
     [
         (b"", "heading line must name"),
         (b"10,20,1.5\n", "heading line must name"),
+        (b"u,v,depth (mm)\n10,20,150\n", "heading line must name"),
         (b"u,v,depth_m\n10,20,1,5\n", "line 2 has 4 values"),
         (b"u,v,depth_m\n1,2,3\n10,20,far\n", "line 3 holds something"),
         (b"u,v,depth_m\n100,200,1\n", "outside the 64x48 picture"),

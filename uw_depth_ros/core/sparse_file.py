@@ -1,6 +1,7 @@
 """STEM.sparse.csv: measured depths at some of a picture's pixels."""
 
 import csv
+import re
 from itertools import dropwhile
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from uw_depth_ros.errors import InputError
 from uw_depth_ros.limits import TABLE_MB, read_bounded
 
 _COLUMNS = ("u", "v", "depth_m")
+_DEPTH_HEADING = re.compile(r"depth[ _-]*[(\[]?m\b[)\]]?", re.IGNORECASE)
+_NO_VALUE = ("", "-", "n/a", "na", "#n/a", "null")
 _FARTHEST_M = 200
 
 
@@ -31,8 +34,8 @@ def read_sparse(path: Path, size: Size) -> np.ndarray:
 
 def _numbers(text: str) -> np.ndarray:
     lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;")]
-    lines = list(dropwhile(lambda numbered: "depth_m" not in numbered[1].lower(), lines))  # titles, and Excel's sep=
-    heading = lines[0][1].lstrip("# ") if lines else ""
+    lines = list(dropwhile(lambda numbered: not _DEPTH_HEADING.search(numbered[1]), lines))  # titles, and Excel's sep=
+    heading = _DEPTH_HEADING.sub("depth_m", lines[0][1].lstrip("# ")) if lines else ""
     delimiter = next((each for each in ";\t," if each in heading), " ")
     rows = csv.reader(
         [heading, *(line.strip(" ") for _, line in lines[1:])], delimiter=delimiter, skipinitialspace=True
@@ -47,10 +50,14 @@ def _numbers(text: str) -> np.ndarray:
         if len(cells) <= max(indices) or any(cell.strip() for cell in cells[len(names) :]):
             raise InputError(f"line {number} has {len(cells)} values, not {len(names)}")
         try:
-            points.append([float(cells[index].strip().replace(",", ".") or "nan") for index in indices])
+            points.append([_number(cells[index]) for index in indices])
         except ValueError as error:
             raise InputError(f"line {number} holds something that is not a number: {line[:60]}") from error
     return np.array(points).reshape(-1, 3)
+
+
+def _number(cell: str) -> float:
+    return np.nan if cell.strip().lower() in _NO_VALUE else float(cell.replace(",", "."))
 
 
 def _checked(points: np.ndarray, size: Size) -> np.ndarray:
