@@ -41,7 +41,7 @@ _OUTPUTS = {
 _HD, _FULL_HD, _VGA = (1280, 720), (1920, 1080), (640, 480)
 _LINK = "10mbit"
 _OWN_SHARED_MEMORY = 'ip link set lo up && mount -t tmpfs none /dev/shm && exec "$@"'
-_MOST_GROWTH_MB, _MOST_DRIFT = 10, 1.25
+_MOST_GROWTH_MB, _MOST_DRIFT, _LEAST_DELIVERED = 10, 1.25, 0.9
 
 
 @dataclass(frozen=True)
@@ -134,6 +134,7 @@ def fly(graph: PrivateGraph, dataset: Path, rounds: int, round_s: float) -> list
     first_ms, _, last_ms = map(np.median, np.array_split([each.median_ms for each in history], 3))
     checks = {
         "memory grew": max(each.resident_mb for each in history) - history[0].resident_mb >= _MOST_GROWTH_MB,
+        "frames were lost on the vehicle": min(each.delivered for each in history) < _LEAST_DELIVERED,
         "latency drifted": not last_ms < _MOST_DRIFT * first_ms,
         "an output stayed silent": not all(outputs.values()),
         "nothing crossed the link": "preview" not in far.log,
@@ -150,7 +151,8 @@ def vehicle(rounds: int, round_s: float) -> None:
     _configure("tether", "192.0.2.1")
     with tempfile.TemporaryDirectory() as dataset, PrivateGraph(LARGE_MESSAGES) as graph:
         faults = fly(graph, Path(dataset), rounds, round_s)
-    if left := [path.name for path in Path("/dev/shm").iterdir()]:
+    # ROS's tracing library keeps two small files there, which all its processes share.
+    if left := [path.name for path in Path("/dev/shm").iterdir() if not path.name.startswith("lttng")]:
         faults.append(f"shared memory was left: {', '.join(left)}")
     raise SystemExit("; ".join(faults) or print("no growth, no drift, and nothing left behind"))
 

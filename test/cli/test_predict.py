@@ -79,7 +79,7 @@ def test_with_a_calibration_depth_still_lies_on_the_inputs_pixels(folder, estima
     (folder / "camera.yaml").write_text(CALIBRATION)
     assert predict("a.png", "--camera", "camera.yaml") == 0
     depth_m, plain_m = read_depth(folder / "out/a.depth.png"), estimator.estimate(rgb).fine_at_input_size()
-    assert np.isfinite(depth_m).all()
+    assert (depth_m > 0).all()
     assert 0.001 < relative_difference(depth_m / np.median(depth_m), plain_m / np.median(plain_m)) < 0.12
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from uw_depth_ros import Camera
+from uw_depth_ros.core.metrics import score
 from uw_depth_ros.core.scale import Declined
 from uw_depth_ros.core.sparse_file import read_sparse
 from uw_depth_ros.errors import InputError
@@ -20,7 +21,7 @@ def test_noisy_points_with_outliers_give_true_metres(estimator, rendered, count,
     rgb, true_m = rendered[0][0], rendered[0][1] * 0.3
     points = odometry(rendered[0][1], count, np.random.default_rng(0)) * (1, 1, 0.3)
     depth = estimator.estimate(rgb).fitted_to(points)
-    assert np.abs(depth.fine_at_input_size() / true_m - 1)[true_m < 2.4].mean() < most
+    assert score(depth.fine_at_input_size(), np.where(true_m < 2.4, true_m, np.nan), True).abs_rel_unscaled < most
     assert depth.scale.source == "sparse_points"
 
 

@@ -11,7 +11,9 @@ from uw_depth_ros import Camera, DepthEstimator
 from uw_depth_ros.core.cloud import rays
 from uw_depth_ros.core.image_files import write_rgb
 from uw_depth_ros.core.mask import Mask
+from uw_depth_ros.core.metrics import median_ratio
 from uw_depth_ros.core.moment import Moment
+from uw_depth_ros.core.resampling import resized
 from uw_depth_ros.core.rigging import Rigging
 from uw_depth_ros.core.sensors import Sensors
 from uw_depth_ros.core.stream import DepthStream
@@ -69,7 +71,8 @@ def test_the_metres_outlast_odd_stamps_and_a_new_model_and_follow_one_reading_af
     assert step(stream, rgb, at(-0.001)).scale.factor == locked.scale.factor
     assert step(stream, rgb, Moment(at(-0.001).stamp_ns, 60, 60)).scale.age_s > 59
     stream.swap(DepthEstimator("paper", "onnxruntime"))
-    assert np.median(step(stream, rgb, at(0.1)).fine / cv2.resize(locked.fine, (96, 64))) == pytest.approx(1, rel=0.05)
+    swapped_m = step(stream, rgb, at(0.1)).fine
+    assert median_ratio(swapped_m, resized(locked.fine, (96, 64))) == pytest.approx(1, rel=0.05)
     stream.sensors.range.add(echo(4), at(2))
     assert step(stream, rgb, at(2)).fine[32, 48] == pytest.approx(4, rel=0.2)
 
@@ -108,7 +111,7 @@ def test_points_bend_the_shape_for_a_moment_and_the_scale_for_good(stream, rgb, 
     stream.sensors.sparse_points.add(cloud(xyz_m), at(0.1))
     for time_s in (0.1, 0.3):
         assert relative_difference(step(stream, rgb, at(time_s), Rigging()).fine, true_m) < 0.01
-    np.testing.assert_allclose(step(stream, rgb, at(1.5), Rigging()).fine / raw.fine, 2, rtol=0.05)
+    np.testing.assert_allclose(step(stream, rgb, at(1.5), Rigging()).fine, 2 * raw.fine, rtol=0.05)
 
 
 def test_flicker_is_halved_and_a_new_obstacle_shows_at_once(stream, rgb, estimator):
@@ -116,11 +119,13 @@ def test_flicker_is_halved_and_a_new_obstacle_shows_at_once(stream, rgb, estimat
     frames = [cv2.add(rgb, rng.normal(0, 9, rgb.shape), dtype=cv2.CV_8U) for _ in range(12)]
     raw = [estimator.estimate(frame).fine for frame in frames]
     steady = [step(stream, frame, at(index / 30)).fine for index, frame in enumerate(frames)]
-    assert np.abs(np.diff(np.log(steady), axis=0)).mean() < np.abs(np.diff(np.log(raw), axis=0)).mean() / 2
+    surface = np.isfinite(raw).all(axis=0)
+    flickers = [np.abs(np.diff(np.log(np.array(each)[:, surface]), axis=0)).mean() for each in (steady, raw)]
+    assert flickers[0] < flickers[1] / 2
     blocked = frames[-1].copy()
     blocked[20:200, 250:400] = cv2.resize(rgb[-60:, :50], (150, 180))
     before, true, shown = (
-        each[25:60, 115:145].mean()
+        np.median(each[25:60, 115:145])
         for each in (raw[-1], estimator.estimate(blocked).fine, step(stream, blocked, at(0.4)).fine)
     )
     assert true < 0.8 * before
@@ -135,7 +140,7 @@ def test_the_masked_gripper_is_unknown_and_does_not_hide_silt(estimator, rgb, tm
     mask = Mask(tmp_path / "mask.png")
     depth_m = estimator.estimate(rgb, mask=mask).fine_at_input_size()
     assert np.isnan(depth_m[220:, 200:440]).all()
-    assert np.isfinite(depth_m[:200]).all()
+    assert (depth_m[:200] > 0).all()
     silt = np.full_like(rgb, 120)
     silt[220:, 200:440] = rgb[220:, 200:440]
     assert (estimator.estimate(silt).blindness, estimator.estimate(silt, mask=mask).blindness) == (None, "featureless")

@@ -24,7 +24,7 @@ def _measure_one(translator: Translator, rgb: RgbImage, depth_m: np.ndarray, gre
 
     blue, green = translated(Style(0)), translated(Style(1))
     plain, style = (blue, green)[greenness], Style(greenness)
-    near_m, far_m = np.percentile(depth_m, [1, 99])
+    near_m, far_m = np.percentile(depth_m[np.isfinite(depth_m)], [1, 99])
     reversed_m = near_m + far_m - depth_m.clip(near_m, far_m)
     far, gained, given = depth_m > np.median(depth_m), np.abs(_edges(plain)), np.abs(_edges(rgb))
     return {

@@ -12,6 +12,10 @@
     <transport_descriptor>
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
+      <!-- A send that waits for a slow tether holds up the subscribers on the vehicle too.
+           Discovery shares the socket, so the buffer is larger than the link's own queue. -->
+      <non_blocking_send>true</non_blocking_send>
+      <sendBufferSize>4194304</sendBufferSize>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="large_messages" is_default_profile="true">
