@@ -39,7 +39,7 @@ def unseen_scenes(count: int, photos: Sequence[Path]) -> list[Picture]:
 
 
 def rendered_figures(estimator: DepthEstimator, scenes: Sequence[Picture]) -> dict[str, float]:
-    scores, errors, widths_px = [], [], []
+    scores, errors, widths_px, noticed = [], [], [], []
     for scene in scenes:
         depth = estimator.estimate(scene.rgb)
         if not depth.blindness:
@@ -48,13 +48,20 @@ def rendered_figures(estimator: DepthEstimator, scenes: Sequence[Picture]) -> di
         rod = (scene.rod_width_px >= 3) & (scene.rod_width_px < _THICKEST_PX) & np.isfinite(scene.depth_m)
         errors.append(np.abs(fine_m[rod] * median_ratio(scene.depth_m, fine_m) / scene.depth_m[rod] - 1))
         widths_px.append(scene.rod_width_px[rod])
+        noticed.append(_stands_out(fine_m, 1.1)[rod & _stands_out(scene.depth_m, 1.25)])
     good, width_px, mean = np.concatenate(errors) < 0.25, np.concatenate(widths_px), mean_scores(scores)
     return {
         "rendered: AbsRel": mean.abs_rel,
         "rendered: inside the 90% interval": mean.within_interval,
         f"ropes and poles of 3 to {_THICKEST_PX} px within 25%": good.mean(),
         "those of 3 to 6 px": good[width_px < 6].mean(),
+        "put before their background": np.concatenate(noticed).mean(),
     }
+
+
+def _stands_out(depth_m: np.ndarray, factor: float) -> np.ndarray:
+    depth_m = np.fmin(depth_m, np.float32(1000))
+    return np.asarray(factor * depth_m < cv2.morphologyEx(depth_m, cv2.MORPH_CLOSE, np.ones((31, 31), np.uint8)))
 
 
 def open_water_figures(estimator: DepthEstimator, photos: Sequence[Path]) -> dict[str, float]:

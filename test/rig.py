@@ -79,12 +79,12 @@ class Rig:
         raise AssertionError(f"no answer on {outputs}:\n{self.node.log}")
 
     def status(self, condition=lambda _: True, sending=None):
-        """The next diagnostic status that meets the condition, as a dictionary."""
+        """The next diagnostic status that meets the condition, as a dictionary. A list of frames is sent in turn."""
         self._reports.clear()
         status = None
         for _ in range(200):
             if sending:
-                self.send(sending)
+                self.send(sending[self.sent % len(sending)] if isinstance(sending, list) else sending)
             if self.graph.spin_until(lambda: self._reports, 0.1):
                 latest = self._reports.pop().status[0]
                 if not f"/{latest.name}".startswith(f"{self.namespace}/"):

@@ -93,7 +93,8 @@ def test_a_black_picture_is_written_as_unknown(folder, rgb):
 def test_an_unreadable_file_is_one_line_and_the_rest_is_done(folder, capfd, name):
     (folder / name).write_bytes(b"\xff not what its name says")
     assert subprocess.call([sys.executable, "-m", "uw_depth_ros.cli", "predict", name, "a.png", "--out=out"]) == 1
-    (line,) = capfd.readouterr().err.splitlines()
+    # OpenCV 4.5 has no switch for FFmpeg's own line.
+    (line,) = [each for each in capfd.readouterr().err.splitlines() if not each.startswith("[mov,")]
     assert name in line
     assert depth_files(folder) == ["a.depth.png"]
 

@@ -30,7 +30,7 @@ def test_one_wild_point_in_four_is_outvoted(estimator, rgb):
     depth_m = depth.fine_at_input_size()
     points = np.array([(u, v, depth_m[v, u] * 2) for u, v in ((20, 340), (600, 330), (320, 120), (300, 250))])
     points[3, 2] *= 3
-    assert np.nanmax(np.abs(depth.fitted_to(points).fine / depth.fine / 2 - 1)) < 0.05
+    np.testing.assert_allclose(depth.fitted_to(points).fine, 2 * depth.fine, rtol=0.05)
     with pytest.raises(Declined, match="only 2 points"):
         depth.fitted_to(points[:2])
 

@@ -38,7 +38,8 @@ def test_a_frame_gives_every_output_with_its_stamp_and_frame(rig, estimator, rgb
     (preview,) = rig.ask(frame(rgb), "preview/compressed")
     assert decode(preview.data.tobytes()).shape == (192, 256, 3)
     assert len(preview.data) < 10_000
-    status = rig.status(lambda status: status["message"] == "running" and float(status["rate_hz"]), frame(rgb[::-1]))
+    moving = [frame(rgb[::-1]), frame(rgb)]
+    status = rig.status(lambda status: status["message"] == "running" and float(status["rate_hz"]), moving)
     assert (status["backend"], status["scale_source"], status["frames_dropped_bad"]) == ("onnxruntime", "network", "0")
     assert float(status["latency_ms"]) > 0
 
