@@ -42,12 +42,14 @@ def seconds(run: Path) -> list[float]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recipes", nargs="*", default=list(shipped_recipes()), metavar="RECIPE")
-    short = ["loop.steps=4", "loop.log_every=1", "machine.accelerator=cpu", "machine.threads=1", "machine.workers=0"]
+    machine = ["machine.accelerator=cpu", "machine.threads=1", "machine.workers=0"]
     rows = []
     with tempfile.TemporaryDirectory() as root:
         overrides = small_data(Path(root))
         for name in parser.parse_args().recipes:
             if (job := load_recipe(name).job) in overrides:
+                loop = "decoder.loop" if job == "adain-decoder" else "loop"
+                short = [f"{loop}.steps=4", f"{loop}.log_every=1", *machine]
                 failed = uw_train([name, *overrides[job], *short, "--out", str(out := Path(root, name))])
                 rows.append([name, *(["did not run"] * 2 if failed else (f"{each:.3f}" for each in seconds(out)))])
     print(markdown_table(("recipe", "learning, s", "loading, s"), rows))

@@ -13,6 +13,7 @@ from training.data.faults import random_faults, with_glow, with_silt
 from training.data.folders import describe, list_rgbd
 from training.data.seabed import random_scenes
 from training.data.staged import staged_scenes
+from training.data.tanks import random_tank
 from training.data.water import random_water, submerge, typical_depth
 from training.run import Run
 from uw_depth_ros.core.camera import Camera
@@ -38,6 +39,8 @@ class SceneSettings:
     rendered_share: float = 0.45
     staged: bool = False
     """Whether those have props and caustics, and level and high views too."""
+    tank_share: float = 0.0
+    """Of the draws, those that show a tiled tank instead."""
 
     def __post_init__(self) -> None:
         if self.rendered < 0 or not 0 <= self.rendered_share <= 1:
@@ -75,7 +78,7 @@ class Scenes:
         self._size, stored = size, stored_size(size)
         self._smallest_crop = 0.95 if lens else 0.65
         self._sources: list[list[np.ndarray]] = []
-        self._rendered_share = settings.rendered_share
+        self._rendered_share, self._tank_share, self._photos = settings.rendered_share, settings.tank_share, photos
         names = []
         if paths := settings.pairs():
             pairs = (resized(*read_rgbd(path), stored) for path in paths)
@@ -88,12 +91,14 @@ class Scenes:
             rendered = (resized(*view, stored) for view in views)
             self._sources.append(cached(run, ("rendered", "rendered_depth"), settings.rendered, lambda: rendered))
             names.append(f"rendered seabed ({settings.rendered})")
-        self.description = ", ".join(names)
+        self.description = ", ".join(names + ["rendered tanks"] * bool(settings.tank_share))
 
     def __len__(self) -> int:
         return sum(len(images) for images, _ in self._sources)
 
     def draw_in_air(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
+        if self._tank_share and rng.uniform() < self._tank_share:
+            return random_tank(rng, self._size, self._photos)
         images, depths = self._sources[-1 if rng.uniform() < self._rendered_share else 0]
         index = rng.integers(len(images))
         return random_view(images[index], depths[index], self._size, rng, self._smallest_crop)

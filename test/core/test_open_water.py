@@ -62,6 +62,19 @@ def test_a_wall_in_murk_is_not_open_water(estimator, terrain, mottle, per_m):
     assert not np.isposinf(estimator.estimate(scene(terrain, [wall], murk)[0]).fine).any()
 
 
+def test_a_wall_of_blue_tiles_is_a_flat_wall(estimator):
+    rows, columns = np.indices((192, 256))
+    rgb = np.where(((rows % 14 < 2) | (columns % 14 < 2))[..., None], np.uint8(200), np.uint8([40, 70, 160]))
+    depth_m = estimator.estimate(rgb).fine
+    assert np.percentile(depth_m, 99) < 1.5 * np.percentile(depth_m, 1)
+
+
+def test_small_gaps_are_not_open_water(terrain):
+    chance = np.zeros((192, 256), np.float32)
+    chance[10:15, 10:15] = chance[10:30, 100:120] = 1
+    assert open_water(chance, scene(terrain)[0], None).sum() == 20 * 20
+
+
 def test_neither_darkness_nor_silt_is_open_water(estimator, terrain):
     rgb, rng = scene(terrain)[0], np.random.default_rng(0)
     assert not np.isposinf(estimator.estimate(rgb // 6).fine).any()

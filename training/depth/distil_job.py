@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -12,15 +13,18 @@ from training.depth.mobile import ARCHITECTURE, MobileDepth, MobileShape
 from training.depth.student import StudentSettings, StudentTask
 from training.loop import train
 from training.run import Run
-from training.weight_files import Description
+from training.weight_files import Description, load_weights
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.scale import NEAR_SIGMAS
+from uw_depth_ros.errors import InputError
 
 
 @dataclass
 class Settings(StudentSettings, DataSettings):
     network: MobileShape = field(default_factory=MobileShape)
     pretrained: bool = True
+    start: str = ""
+    """A flight model's .safetensors file to go on from."""
 
 
 @torch.no_grad()
@@ -35,7 +39,12 @@ def calibrate(network: MobileDepth, unseen: Iterable[tuple[RgbImage, np.ndarray]
 
 
 def main(settings: Settings, run: Run) -> None:
-    network = MobileDepth(settings.network, settings.pretrained)
+    network = MobileDepth(settings.network, settings.pretrained and not settings.start)
+    if settings.start:
+        tensors, start = load_weights(Path(settings.start).expanduser(), ARCHITECTURE)
+        if (start.shape["encoder"], start.shape["channels"]) != (settings.network.encoder, settings.network.channels):
+            raise InputError(f"{settings.start} is another network than this recipe's: it has {start.shape}")
+        network.load_state_dict(tensors)
     data = FlightData(settings, (settings.network.width, settings.network.height), run)
     train(StudentTask(network, settings, data.draw), settings.loop, run)
     calibrate(network.cpu(), zip(data.held_out.pictures, data.held_out.truths(), strict=True))

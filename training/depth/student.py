@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import cv2
 import numpy as np
@@ -49,7 +50,7 @@ class StudentTask:
         decoder = [weight for name, weight in self.networks.named_parameters() if not name.startswith("encoder.")]
         # Its stem and its 5x5 depthwise kernels stay as pretrained. They are few, and slow to train on a CPU.
         learning = [weight for weight in self.networks.encoder.blocks.parameters() if weight.shape[1:] != (1, 5, 5)]
-        encoder = {"params": learning, "rate_share": self.settings.encoder_rate_share}
+        encoder: dict[str, Any] = {"params": learning, "rate_share": self.settings.encoder_rate_share}
         optimizer = torch.optim.AdamW([{"params": decoder}, encoder], weight_decay=0.02, fused=True)
         rate = one_cycle(self.settings.learning_rate, self.settings.loop.steps)
         return [Phase("student", optimizer, rate, self._losses, max_gradient_norm=2)]

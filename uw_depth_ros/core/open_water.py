@@ -6,10 +6,12 @@ import numpy as np
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.visibility import contrast
 
-SURE = 0.7
+SURE = 0.5
 OPEN_TO_M = 20
 """A surface that is measured nearer than this, in what looks like open water, shows that it is not."""
-_LEAST_CONTRAST = 3.0
+_LEAST_CONTRAST = 4.0
+_SMALLEST_GAP = np.ones((7, 7), np.uint8)
+"""Smaller gaps are the tiles of a blue wall, or the meshes of a net."""
 _DARK_FRAME, _DARK_PIXEL = 45, 16
 """In levels of the brightest channel."""
 
@@ -22,4 +24,5 @@ def open_water(chance: np.ndarray, view: RgbImage, hidden: np.ndarray | None) ->
     light = max(cv2.mean(view, None if hidden is None else (~hidden).view(np.uint8)))
     if light < _DARK_FRAME or contrast(view, hidden) < _LEAST_CONTRAST:
         return None
-    return sure & (cv2.inRange(view, (0,) * 3, (_DARK_PIXEL,) * 3) == 0)
+    wide = cv2.morphologyEx(sure.view(np.uint8), cv2.MORPH_OPEN, _SMALLEST_GAP).view(bool)
+    return wide & (cv2.inRange(view, (0,) * 3, (_DARK_PIXEL,) * 3) == 0)
