@@ -32,11 +32,11 @@ if __name__ == "__main__":
             out.mkdir(exist_ok=True)
             if not (out / "cache").exists():
                 (out / "cache").symlink_to("../cache")
-            if status := uw_train(["flight", "loop.steps=600", *overrides, *options.overrides, "--out", str(out)]):
+            if status := uw_train(["flight-cpu", "loop.steps=600", *overrides, *options.overrides, "--out", str(out)]):
                 raise SystemExit(status)
         estimator = DepthEstimator(out / "flight.onnx", "onnxruntime")
         methods = {"model": Method(estimator.estimate)}
         real = mean_scores(score_site(site, methods).by_method["model"] for site in (DATA / "eval").iterdir())
-        rendered, _, ropes, _ = rendered_figures(estimator, scenes).values()
+        rendered, _, ropes, *_ = rendered_figures(estimator, scenes).values()
         rows.append([name, *(f"{each:.3f}" for each in (real.abs_rel, real.rho, rendered, ropes))])
     print(markdown_table(("data", "AbsRel, real", "rho, real", "AbsRel, rendered", "ropes within 25%"), rows))

@@ -1,13 +1,17 @@
 """Arrays that are slow to make, kept in a run's folder so that a resumed run does not make them again."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from typing import Any, TypeVar
 
 import numpy as np
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from training.run import Run
 from uw_depth_ros.atomic import replacing
+
+Made = TypeVar("Made")
 
 
 def cached(
@@ -32,3 +36,8 @@ def cached(
             run.claim_folder()
     run.fabric.barrier()
     return [np.load(path, mmap_mode="r") for path in paths]
+
+
+def in_workers(make: Callable[[Any], Made], items: Any, run: Run) -> Iterator[Made]:
+    """`make` for each of a sequence's items, in order, shared among the run's worker processes."""
+    yield from DataLoader(items, batch_size=None, collate_fn=make, num_workers=run.settings.machine.workers)

@@ -1,18 +1,19 @@
 """Scenes with true depth, in air or rendered, that are put under random water as they are drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from training.cache import cached
+from training.cache import cached, in_workers
 from training.data.augment import random_view
 from training.data.faults import random_faults, with_glow, with_silt
 from training.data.folders import describe, list_rgbd
 from training.data.seabed import random_scenes
-from training.data.staged import staged_scenes
+from training.data.staged import VIEWS_PER_TERRAIN, staged_scenes
 from training.data.tanks import random_tank
 from training.data.water import random_water, submerge, typical_depth
 from training.run import Run
@@ -70,6 +71,19 @@ def within_sight(depth_m: np.ndarray, typical_m: float) -> np.ndarray:
     return np.minimum(depth_m, _FARTHEST * typical_m)
 
 
+def staged_rows(
+    count: int, size: Size, run: Run, photos: Sequence[RgbImage], lens: Camera | None = None, cut_out: bool = False
+) -> Iterator[tuple[RgbImage, np.ndarray]]:
+    """Each terrain has a seed of its own, so that the number of workers changes nothing."""
+
+    def views(first: int) -> list[tuple[RgbImage, np.ndarray]]:
+        rng = np.random.default_rng([run.settings.seed, cut_out, first])
+        scenes = staged_scenes(rng, min(VIEWS_PER_TERRAIN, count - first), size, photos, lens, cut_out)
+        return [resized(each.rgb, each.depth_m, size) for each in scenes]
+
+    return chain.from_iterable(in_workers(views, range(0, count, VIEWS_PER_TERRAIN), run))
+
+
 class Scenes:
     def __init__(
         self, settings: SceneSettings, size: Size, run: Run, photos: Sequence[RgbImage] = (), lens: Camera | None = None
@@ -85,10 +99,11 @@ class Scenes:
             self._sources.append(cached(run, ("rgbd", "rgbd_depth"), len(paths), lambda: pairs))
             names.append(describe(paths))
         if settings.rendered:
-            arguments = (np.random.default_rng(run.settings.seed), settings.rendered, stored, photos, lens)
-            staged = ((each.rgb, each.depth_m) for each in staged_scenes(*arguments))
-            views = staged if settings.staged else random_scenes(*arguments)
-            rendered = (resized(*view, stored) for view in views)
+            if settings.staged:
+                rendered = staged_rows(settings.rendered, stored, run, photos, lens)
+            else:
+                views = random_scenes(np.random.default_rng(run.settings.seed), settings.rendered, stored, photos, lens)
+                rendered = (resized(*view, stored) for view in views)
             self._sources.append(cached(run, ("rendered", "rendered_depth"), settings.rendered, lambda: rendered))
             names.append(f"rendered seabed ({settings.rendered})")
         self.description = ", ".join(names + ["rendered tanks"] * bool(settings.tank_share))

@@ -67,10 +67,11 @@ def small_teacher(tmp_path_factory, rgbd_folder):
         f"photos={rgbd_folder}",
         f"network.backbone={folder}/vit",
         "network.layers=1,2",
+        "network.tuned_blocks=0",
         "network.width=56",
         "network.height=42",
     ]
-    assert main(["teacher", *overrides, "--out", str(folder)]) == 0
+    assert main(["teacher-cpu", *overrides, "--out", str(folder)]) == 0
     return overrides, folder / "teacher.safetensors"
 
 

@@ -57,6 +57,7 @@ def test_the_recipe_runs_and_its_models_load(small, tmp_path, recipe, accelerato
     job = load_recipe(recipe).job
     machine = [f"machine.accelerator={accelerator}", "machine.workers=0"]
     overrides = small.get(job, []) + (small["fine-tune"] if "fine-tune" in recipe else [])
+    overrides += ["network.tuned_blocks=1"] if recipe == "teacher" else []
     assert main([recipe, *overrides, *machine, "--out", str(tmp_path)]) == 0
     assert all((tmp_path / product).exists() for product in PRODUCTS[job])
     for path in tmp_path.glob("*.onnx"):

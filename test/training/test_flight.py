@@ -10,6 +10,7 @@ from transformers import DepthAnythingConfig, DepthAnythingForDepthEstimation, D
 from training.cli import main
 from training.depth.hub_teacher import HubTeacher
 from training.depth.losses import LogDepthWeights, log_depth_losses
+from training.depth.teacher import Teacher
 from training.export import Graph, export_onnx
 from training.recipe import SHIPPED_WEIGHTS
 from training.weight_files import Description
@@ -66,8 +67,22 @@ def test_an_export_that_differs_from_torch_is_not_written(tmp_path):
 def test_evaluation_sites_and_incomplete_pairs_are_refused(tmp_path, rgbd_folder, capsys, change, cause):
     path = shutil.copytree(rgbd_folder, tmp_path / "rgbd") / change
     path.unlink() if path.exists() else path.touch()
-    assert main(["teacher", f"scenes.rgbd={tmp_path}", "photos=", "--out", str(tmp_path / "run")]) == 1
+    assert main(["teacher-cpu", f"scenes.rgbd={tmp_path}", "photos=", "--out", str(tmp_path / "run")]) == 1
     assert cause in capsys.readouterr().err
+
+
+def test_only_the_teachers_last_blocks_learn_and_workers_change_nothing(tmp_path, small_teacher):
+    overrides, frozen = small_teacher
+    for workers in (0, 2):
+        more = ["network.tuned_blocks=1", "scenes.rendered=13", "machine.accelerator=cpu", f"machine.workers={workers}"]
+        assert main(["teacher", *overrides, *more, "machine.precision=32-true", f"--out={tmp_path}/{workers}"]) == 0
+    before, after, shared = (
+        Teacher.load(path).backbone.state_dict() for path in (frozen, *sorted(tmp_path.glob("*/teacher.safetensors")))
+    )
+    changed = [name for name in before if not torch.equal(before[name], after[name])]
+    assert any(name.endswith("bias") for name in changed)
+    assert all(".layer.1." in name for name in changed)
+    assert all(torch.equal(after[name], shared[name]) for name in after)
 
 
 def test_a_hugging_face_depth_model_teaches_in_place_of_ours(tmp_path, rgbd_folder, capsys):
@@ -84,7 +99,7 @@ def test_a_hugging_face_depth_model_teaches_in_place_of_ours(tmp_path, rgbd_fold
     )
     DPTImageProcessor(size={"height": 56, "width": 56}).save_pretrained(tmp_path / "da")
     arguments = [
-        "flight",
+        "flight-cpu",
         f"photos={rgbd_folder}",
         "scenes.rgbd=",
         "scenes.rendered=1",

@@ -18,7 +18,7 @@ def test_every_shipped_recipe_is_listed_and_names_a_job(capsys):
 
 
 def test_a_file_extends_a_recipe_and_overrides_win(tmp_path):
-    (tmp_path / "mine.yaml").write_text("extends: flight\r\nlearning_rate: 1e-4\r\nloop: {steps: 7}\r\n", "utf-8-sig")
+    (tmp_path / "mine.yaml").write_text("extends: flight-cpu\r\nlearning_rate: 1e-4\r\nloop: {steps: 7}\r\n", "utf-8-sig")
     overrides = ["loop.batch_size=3", "photos=[a b, c]", "teacher=dive #2: ${x}.safetensors", "pretrained=false"]
     settings = load_recipe(str(tmp_path / "mine.yaml")).settings(distil_job.Settings, overrides)
     assert (settings.learning_rate, settings.loop.steps, settings.loop.batch_size) == (1e-4, 7, 3)
@@ -33,11 +33,11 @@ def test_a_file_extends_a_recipe_and_overrides_win(tmp_path):
     ("arguments", "cause"),
     [
         (["fligth"], "fligth: no such recipe"),
-        (["flight", "loop.step=3"], "no setting loop.step"),
-        (["flight", "loop.steps=many"], "loop.steps"),
-        (["flight", "loop.steps=0"], "loop.steps must be above 0"),
-        (["flight", "steps"], "key=value"),
-        (["flight", "machine.precision=8"], "machine.precision must be"),
+        (["flight-cpu", "loop.step=3"], "no setting loop.step"),
+        (["flight-cpu", "loop.steps=many"], "loop.steps"),
+        (["flight-cpu", "loop.steps=0"], "loop.steps must be above 0"),
+        (["flight-cpu", "steps"], "key=value"),
+        (["flight-cpu", "machine.precision=8"], "machine.precision must be"),
         (["teacher", "scenes.rgbd=/no/folder", "photos="], "/no/folder: no such folder"),
         (["export", "weights=/no/file"], "/no/file: no such weights"),
     ],

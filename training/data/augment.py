@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from uw_depth_ros.core.compressed import Size
-from uw_depth_ros.core.encodings import RgbImage
+from uw_depth_ros.core.encodings import RgbImage, size_of
 
 
 def random_view(
@@ -24,6 +24,16 @@ def random_view(
     rgb = cv2.resize(rgb[window], size)
     depth_m = cv2.resize(depth_m[window].astype(np.float32), size, interpolation=cv2.INTER_NEAREST_EXACT)
     return (cv2.flip(rgb, 1), cv2.flip(depth_m, 1)) if rng.uniform() < 0.5 else (rgb, depth_m)
+
+
+def random_roll(rgb: RgbImage, depth_m: np.ndarray, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
+    """Turn about the middle, and zoom in by half as much as would hide the mirrored corners."""
+    size, angle_deg = size_of(rgb), rng.uniform(-20, 20)
+    turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), angle_deg, 1 + abs(angle_deg) / 100)
+    return (
+        cv2.warpAffine(rgb, turn, size, borderMode=cv2.BORDER_REFLECT),
+        cv2.warpAffine(depth_m, turn, size, flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT),
+    )
 
 
 def random_colours(rgb: RgbImage, rng: np.random.Generator) -> RgbImage:

@@ -12,7 +12,7 @@ from uw_depth_ros.core.camera import Camera
 from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.encodings import RgbImage
 
-_VIEWS_PER_TERRAIN = 12
+VIEWS_PER_TERRAIN = 12
 
 
 def staged_scenes(
@@ -25,7 +25,7 @@ def staged_scenes(
 ) -> Iterator[Picture]:
     """With `cut_out`, only ropes, chains and pilings, before nothing at all."""
     for index in range(count):
-        if index % (_VIEWS_PER_TERRAIN * (8 if cut_out else 1)) == 0:
+        if index % VIEWS_PER_TERRAIN == 0:
             terrain = random_terrain(rng, photos)
         view, size = through(lens, _random_view(terrain, rng), size)
         empty = np.full((size[1], size[0], 3), 186, np.uint8), np.full(size[::-1], np.inf, np.float32)

@@ -1,4 +1,4 @@
-"""Tiled, plated and striped tanks. Without them, a network takes a blue wall with lines on it for a net in open water."""
+"""Tiled, plated and striped tanks. Without them, a blue wall with lines on it reads as a net in open water."""
 
 from collections.abc import Sequence
 

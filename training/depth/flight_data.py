@@ -9,15 +9,14 @@ import numpy as np
 from omegaconf import MISSING
 
 from training.cache import cached
-from training.data.augment import random_view
+from training.data.augment import random_roll, random_view
 from training.data.faults import with_murk, with_silt
 from training.data.folders import describe, split_photos
 from training.data.pasting import paste
-from training.data.staged import staged_scenes
 from training.data.water import typical_depth
 from training.depth.labels import labelled, teachers_data
 from training.run import Run
-from training.scenes import Scenes, SceneSettings, stored_size, within_sight
+from training.scenes import Scenes, SceneSettings, staged_rows, stored_size, within_sight
 from training.translated_scenes import TranslatedScenes
 from uw_depth_ros.core.compressed import Size
 from uw_depth_ros.core.encodings import RgbImage
@@ -34,6 +33,8 @@ class DataSettings:
     photos: list[str] = MISSING
     """Folders of real underwater photos, without depth. A NAME.water.png marks open water in white."""
     photo_share: float = 0.6
+    rolled_share: float = 0.0
+    """Of the photos, those that are turned a little, as by a camera that rolls."""
     cut_outs: int = 400
     """How many sets of ropes, chains and pilings to render. A quarter of the photos get one in front."""
     scenes: SceneSettings = field(default_factory=SceneSettings)
@@ -84,9 +85,7 @@ class FlightData:
             self._chances = relief / relief.sum()
         textures = list(self._photos.pictures)
         self._scenes = Scenes(settings.scenes, size, run, textures)
-        rng = np.random.default_rng([run.settings.seed, 1])
-        things = staged_scenes(rng, settings.cut_outs, size, textures, cut_out=True)
-        rows = ((each.rgb, each.depth_m.astype(np.float16)) for each in things)
+        rows = staged_rows(settings.cut_outs, size, run, textures, cut_out=True)
         self._cut_outs = cached(run, ("cut_outs", "cut_out_depth"), settings.cut_outs, lambda: rows)
         if settings.translated_share:
             self._translated = TranslatedScenes(self._scenes, "translator", run)
@@ -107,6 +106,8 @@ class FlightData:
     def _photo(self, rng: np.random.Generator) -> tuple[RgbImage, np.ndarray]:
         index = rng.choice(len(self._truths), p=self._chances)
         rgb, truth = random_view(self._photos.pictures[index], self._truths[index], self._size, rng)
+        if rng.uniform() < self._settings.rolled_share:
+            rgb, truth = random_roll(rgb, truth, rng)
         if rng.uniform() < 0.25:
             index = int(rng.integers(self._settings.cut_outs))
             thing, thing_m = (each[index] for each in self._cut_outs)

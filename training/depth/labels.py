@@ -40,7 +40,7 @@ def labelled(
         hub = HubTeacher(str(path), device)
         yield from ((rgb, hub.label(rgb)) for rgb in pictures)
         return
-    ours, remaining = Teacher(path).to(device), iter(pictures)
+    ours, remaining = Teacher.load(path).to(device), iter(pictures)
     while chunk := list(islice(remaining, _CHUNK)):
         images = np.stack([cv2.resize(rgb, ours.shape.size, interpolation=cv2.INTER_AREA) for rgb in chunk])
         with run.fabric.autocast():

@@ -1,4 +1,4 @@
-"""The teacher: a frozen DINOv2 with a small head that predicts log depth. Too slow to fly, so it labels photos."""
+"""The teacher: a DINOv2 with a small head that predicts log depth. Too slow to fly, so it labels photos."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,10 +23,14 @@ class TeacherShape:
     width: int = 322
     height: int = 252
     channels: int = 128
+    tuned_blocks: int = 0
+    """How many of the backbone's last blocks learn too. That needs a GPU."""
 
     def __post_init__(self) -> None:
         if min(self.width, self.height) < PATCH or self.width % PATCH or self.height % PATCH:
             raise InputError(f"the teacher's width and height must be multiples of {PATCH}")
+        if not 0 <= self.tuned_blocks <= max(self.layers, default=0):
+            raise InputError("network.tuned_blocks lies between 0 and the last of network.layers")
 
     @property
     def size(self) -> tuple[int, int]:
@@ -70,21 +74,29 @@ class Head(nn.Module):
 
 
 class Teacher(nn.Module):
-    def __init__(self, weights: Path) -> None:
+    def __init__(self, shape: TeacherShape) -> None:
         super().__init__()
+        self.shape, self.backbone = shape, Backbone(shape)
+        self.head = Head(self.backbone.channels, shape.channels)
+
+    @classmethod
+    def load(cls, weights: Path) -> "Teacher":
         tensors, description = load_weights(weights, ARCHITECTURE)
-        self.shape = TeacherShape(**description.shape)
-        self.backbone = Backbone(self.shape)
-        self.head = Head(self.backbone.channels, self.shape.channels)
-        self.head.load_state_dict(tensors)
-        self.eval().requires_grad_(False)
+        teacher = cls(TeacherShape(**description.shape))
+        teacher.learned().load_state_dict(tensors)
+        return teacher.eval().requires_grad_(False)
+
+    def learned(self) -> nn.ModuleDict:
+        """What a weights file holds. The rest comes from the hub."""
+        blocks = self.backbone.vit.encoder.layer
+        return nn.ModuleDict({"head": self.head, "blocks": blocks[len(blocks) - self.shape.tuned_blocks :]})
 
     def forward(self, images: Tensor, mirror: bool = True) -> Tensor:
         """Metres. With `mirror`, the geometric mean of the answers for a picture and for its mirror image."""
-        answers = [self._log_depth(images)]
+        answers = [self.log_depth(images)]
         if mirror:
-            answers.append(self._log_depth(images.flip(2)).flip(3))
+            answers.append(self.log_depth(images.flip(2)).flip(3))
         return torch.stack(answers).mean(0).exp()
 
-    def _log_depth(self, images: Tensor) -> Tensor:
+    def log_depth(self, images: Tensor) -> Tensor:
         return self.head(self.backbone(images), images).float()

@@ -1,7 +1,8 @@
-"""Train the teacher's head, on cached features of scenes under random water."""
+"""Train the teacher on scenes under random water."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,11 +12,11 @@ from training.cache import cached
 from training.data.augment import random_colours
 from training.data.folders import split_photos
 from training.depth.losses import LogDepthWeights, log_depth_losses
-from training.depth.teacher import ARCHITECTURE, PATCH, Backbone, Head, TeacherShape
+from training.depth.teacher import ARCHITECTURE, PATCH, Teacher, TeacherShape
 from training.loop import Batch, LoopSettings, Losses, Phase, one_cycle, require_positive, train
 from training.run import JobSettings, Run
 from training.scenes import Scenes, SceneSettings
-from training.tensors import depth_pictures
+from training.tensors import depth_pictures, stacked
 from training.weight_files import Description, save_weights
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.image_files import read_rgb
@@ -32,8 +33,9 @@ class Settings(JobSettings):
     photos: list[str] = field(default_factory=list)
     """Folders of real photos, which lend their textures to the rendered scenes."""
     samples: int = 5000
-    """Underwater pictures whose features are cached, at 2.5 MB each."""
+    """With a frozen backbone, the pictures whose features are cached, at 2.5 MB each."""
     learning_rate: float = 2e-3
+    backbone_rate_share: float = 0.01
     weights: LogDepthWeights = field(default_factory=LogDepthWeights)
     loop: LoopSettings = field(default_factory=LoopSettings)
 
@@ -43,47 +45,61 @@ class Settings(JobSettings):
 
 
 class TeacherTask:
+    """A backbone that learns sees new pictures in every step. A frozen one's features are worked out once."""
+
     def __init__(self, settings: Settings, scenes: Scenes, run: Run) -> None:
-        self._settings = settings
-        names = ("features", "feature_images", "feature_depth")
-        self._features, self._images, self._depth_m = cached(
-            run, names, settings.samples, lambda: _samples(settings, scenes, run)
-        )
-        torch.manual_seed(settings.seed)  # the same start whether or not this process filled the cache
-        self.networks = Head(self._features.shape[-1], settings.network.channels)
+        self._settings, self._scenes = settings, scenes
+        self._output = (settings.network.width * 4 // PATCH, settings.network.height * 4 // PATCH)
+        self._teacher = Teacher(settings.network).to(run.fabric.device)
+        self.networks = self._teacher.learned().requires_grad_()
+        self._cache: dict[str, np.ndarray] = {}
+        if not settings.network.tuned_blocks:
+            names = ("features", "feature_images", "feature_depth")
+            arrays = cached(run, names, settings.samples, lambda: self._samples(run))
+            self._cache = dict(zip(("features", "image", "depth"), arrays, strict=True))
 
     def phases(self) -> list[Phase]:
-        optimizer = torch.optim.AdamW(self.networks.parameters(), weight_decay=0.05, fused=True)
-        return [
-            Phase("head", optimizer, one_cycle(self._settings.learning_rate, self._settings.loop.steps), self._losses)
+        settings = self._settings
+        groups: list[dict[str, Any]] = [
+            {"params": self.networks["head"].parameters()},
+            {"params": self.networks["blocks"].parameters(), "rate_share": settings.backbone_rate_share},
         ]
+        optimizer = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
+        rate = one_cycle(settings.learning_rate, settings.loop.steps)
+        return [Phase("teacher", optimizer, rate, self._losses)]
 
     def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
-        chosen = rng.integers(len(self._features), size=size)
-        return {"features": self._features[chosen], "image": self._images[chosen], "depth": self._depth_m[chosen, None]}
+        if not self._cache:
+            return stacked([self._draw(rng) for _ in range(size)])
+        chosen = rng.integers(self._settings.samples, size=size)
+        return {name: array[chosen] for name, array in self._cache.items()}
 
     def picture(self, batch: Batch) -> RgbImage:
+        batch = {name: tensor[:8] for name, tensor in batch.items()}
         images, predicted = list(batch["image"].cpu().numpy()), self._predict(batch).exp()
         return contact_sheet([images, depth_pictures(batch["depth"]), depth_pictures(predicted)])
 
     def _predict(self, batch: Batch) -> torch.Tensor:
-        return self.networks(batch["features"].permute(0, 3, 1, 2).float(), batch["image"])
+        if not self._cache:
+            return self._teacher.log_depth(batch["image"])
+        return self._teacher.head(batch["features"].permute(0, 3, 1, 2).float(), batch["image"])
 
     def _losses(self, batch: Batch) -> Losses:
         return log_depth_losses(self._predict(batch), batch["depth"], self._settings.weights)
 
+    def _draw(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        rgb, truth = self._scenes.draw(rng)
+        image = random_colours(rgb, rng) if rng.uniform() < 0.5 else rgb
+        return {"image": image, "depth": cv2.resize(truth[..., 0], self._output)[None]}
 
-def _samples(settings: Settings, scenes: Scenes, run: Run) -> Iterator[tuple[np.ndarray, ...]]:
-    backbone = Backbone(settings.network).to(run.fabric.device)
-    rng = np.random.default_rng(settings.seed)
-    output = (settings.network.width * 4 // PATCH, settings.network.height * 4 // PATCH)
-    for start in range(0, settings.samples, _CHUNK):
-        drawn = [scenes.draw(rng) for _ in range(min(_CHUNK, settings.samples - start))]
-        drawn = [(random_colours(rgb, rng) if rng.uniform() < 0.5 else rgb, truth[..., 0]) for rgb, truth in drawn]
-        with run.fabric.autocast():
-            features = backbone(torch.from_numpy(np.stack([rgb for rgb, _ in drawn])).to(run.fabric.device))
-        for feature, (rgb, depth_m) in zip(features.permute(0, 2, 3, 1).half().cpu().numpy(), drawn, strict=True):
-            yield feature, cv2.resize(rgb, output, interpolation=cv2.INTER_AREA), cv2.resize(depth_m, output)
+    def _samples(self, run: Run) -> Iterator[tuple[np.ndarray, ...]]:
+        rng, count = np.random.default_rng(self._settings.seed), self._settings.samples
+        for start in range(0, count, _CHUNK):
+            images, depths_m = stacked([self._draw(rng) for _ in range(min(_CHUNK, count - start))]).values()
+            with run.fabric.autocast():
+                features = self._teacher.backbone(torch.from_numpy(images).to(run.fabric.device))
+            guides = (cv2.resize(rgb, self._output, interpolation=cv2.INTER_AREA) for rgb in images)
+            yield from zip(features.permute(0, 2, 3, 1).half().cpu().numpy(), guides, depths_m, strict=True)
 
 
 def main(settings: Settings, run: Run) -> None:

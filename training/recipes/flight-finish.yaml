@@ -1,5 +1,5 @@
 about: The flight model's second stage, with more real pictures and with tiled tanks
-extends: flight
+extends: flight-cpu
 start: ${shipped:flight.safetensors}
 seed: 1
 photo_share: 0.6

@@ -1,14 +1,17 @@
-about: The flight model, distilled from the teacher and exported
+about: The flight model, distilled from teacher=FILE and exported (CUDA)
 job: distil
-teacher: ${shipped:teacher.safetensors}
-mirror_labels: false
+machine: {accelerator: cuda, workers: 12}
+teacher: ???
 photos: ["${oc.env:UW_DEPTH_DATA,data}/underwater"]
-photo_share: 0.55
+photo_share: 0.58
+rolled_share: 0.35
+cut_outs: 1200
 scenes:
   rgbd: ["${oc.env:UW_DEPTH_DATA,data}/rgbd"]
-  rendered: 3000
-  rendered_share: 0.8
+  rendered: 7200
+  rendered_share: 0.72
+  tank_share: 0.08
   staged: true
-learning_rate: 2.0e-3
-encoder_rate_share: 0.25
-loop: {steps: 8000, batch_size: 16}
+learning_rate: 2.5e-3
+encoder_rate_share: 0.2
+loop: {steps: 20000, batch_size: 48, checkpoint_every: 2000, picture_every: 2000, log_every: 100}
