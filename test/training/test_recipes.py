@@ -38,7 +38,7 @@ def test_a_file_extends_a_recipe_and_overrides_win(tmp_path):
         (["flight-cpu", "loop.steps=0"], "loop.steps must be above 0"),
         (["flight-cpu", "steps"], "key=value"),
         (["flight-cpu", "machine.precision=8"], "machine.precision must be"),
-        (["teacher", "scenes.rgbd=/no/folder", "photos="], "/no/folder: no such folder"),
+        (["teacher-cpu", "scenes.rgbd=/no/folder", "photos="], "/no/folder: no such folder"),
         (["export", "weights=/no/file"], "/no/file: no such weights"),
     ],
 )
