@@ -21,7 +21,7 @@ def measure(options: argparse.Namespace, graph: PrivateGraph) -> None:
     messages(size, options.encoding)  # made before the clock starts
     started_s = time.monotonic()
     transport = "compressed" if options.encoding == "jpeg" else "raw"
-    node = graph.start("depth_node", {"image_transport": transport, "model": options.model})
+    node = graph.start("depth_node", {"image_transport": transport, "model": options.model, "threads": options.threads})
     while not outputs["fine/points"]:
         if node.process.poll() is not None or time.monotonic() - started_s > 30:
             raise SystemExit(f"no cloud came out:\n{node.log}")
@@ -51,5 +51,6 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--encoding", choices=ENCODINGS, default="rgb8")
     parser.add_argument("--model", default="flight")
+    parser.add_argument("--threads", type=int, default=1)
     with PrivateGraph() as private_graph:
         measure(parser.parse_args(), private_graph)
