@@ -12,6 +12,7 @@ from uw_depth_ros.core.table import markdown_table
 
 from flight_model import DATA, rendered_figures, unseen_scenes
 
+_SHORT = ("flight-cpu", "loop.steps=600", "scenes.tank_share=0")
 RUNS = {
     "RGB-D in air": ["photo_share=0", "scenes.rendered_share=0", "physical_water=false"],
     "+ physical water": ["photo_share=0", "scenes.rendered_share=0"],
@@ -22,7 +23,7 @@ RUNS = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path, help="the folder of a flight run, whose cache is shared")
+    parser.add_argument("run", type=Path, help="the folder of a flight-cpu run, whose cache is shared")
     parser.add_argument("overrides", nargs="*", metavar="key=value")
     options = parser.parse_args()
     scenes, rows = unseen_scenes(240, split_photos([str(DATA / "underwater")])[1]), []
@@ -32,7 +33,7 @@ if __name__ == "__main__":
             out.mkdir(exist_ok=True)
             if not (out / "cache").exists():
                 (out / "cache").symlink_to("../cache")
-            if status := uw_train(["flight-cpu", "loop.steps=600", *overrides, *options.overrides, "--out", str(out)]):
+            if status := uw_train([*_SHORT, *overrides, *options.overrides, "--out", str(out)]):
                 raise SystemExit(status)
         estimator = DepthEstimator(out / "flight.onnx", "onnxruntime")
         methods = {"model": Method(estimator.estimate)}

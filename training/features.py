@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import timm
 from torch import Tensor, nn
-from torchvision.models.feature_extraction import create_feature_extractor
 
 from training.pretrained import fetching
 from training.tensors import imagenet_normalised
@@ -24,7 +23,7 @@ class Features(nn.Module):
         super().__init__()
         with fetching(settings.network):
             network = timm.create_model(settings.network, settings.pretrained).eval()
-            self.extractor = create_feature_extractor(network, list(settings.layers))
+            self.extractor = timm.models.create_feature_extractor(network, list(settings.layers))
         self._levels = network.pretrained_cfg["mean"], network.pretrained_cfg["std"]
         self.eval().requires_grad_(False)
 

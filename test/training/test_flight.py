@@ -109,8 +109,11 @@ def test_a_hugging_face_depth_model_teaches_in_place_of_ours(tmp_path, rgbd_fold
     arguments += ["network.width=64", "network.height=64", "loop.steps=2", "loop.batch_size=2", f"--out={tmp_path}/run"]
     assert main([*arguments, f"teacher={tmp_path}/mistyped"]) == 1
     assert "mistyped" in capsys.readouterr().err
-    assert main([*arguments, f"teacher={tmp_path}/da"]) == 0
-    assert OnnxRuntimeBackend(tmp_path / "run/flight.onnx").model.metadata["training_data"].endswith("teacher: da")
+    assert main([*arguments, f"teacher={tmp_path}/da", "typical_m=7"]) == 0
+    student = OnnxRuntimeBackend(tmp_path / "run/flight.onnx")
+    assert student.model.metadata["training_data"].endswith("teacher: da")
+    held_out = np.load(tmp_path / "run/cache/held_out.npy")
+    assert np.median(student.run({"image": held_out})["fine"]) == pytest.approx(7, rel=0.02)
 
 
 @pytest.mark.parametrize("answer", [lambda depth_m: 7 * depth_m, lambda depth_m: 40 / depth_m + 3])

@@ -1,8 +1,8 @@
-"""Train the flight model, and calibrate its uncertainty."""
+"""Train the flight model, and calibrate its metres and its uncertainty."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from training.depth.mobile import ARCHITECTURE, MobileDepth, MobileShape
 from training.depth.student import StudentSettings, StudentTask
 from training.loop import train
 from training.run import Run
-from training.weight_files import Description, load_weights
+from training.weight_files import Description
 from uw_depth_ros.core.encodings import RgbImage
 from uw_depth_ros.core.scale import NEAR_SIGMAS
 from uw_depth_ros.errors import InputError
@@ -23,8 +23,20 @@ from uw_depth_ros.errors import InputError
 class Settings(StudentSettings, DataSettings):
     network: MobileShape = field(default_factory=MobileShape)
     pretrained: bool = True
-    start: str = ""
-    """A flight model's .safetensors file to go on from."""
+    typical_m: float = 0.0
+    """If set, all depth is scaled to put the median held-out photo this far away. A teacher only guesses its metres."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= self.typical_m < math.inf:
+            raise InputError("typical_m must be a distance in metres, or 0 to keep the teacher's scale")
+
+
+@torch.no_grad()
+def rescale(network: MobileDepth, unseen: Iterable[RgbImage], typical_m: float) -> None:
+    medians_m = [float(network(torch.tensor(rgb)[None])[1].median()) for rgb in unseen]
+    assert network.coarse.bias is not None
+    network.coarse.bias += math.log(typical_m / np.median(medians_m))  # the fine depth is built on the coarse
 
 
 @torch.no_grad()
@@ -39,14 +51,11 @@ def calibrate(network: MobileDepth, unseen: Iterable[tuple[RgbImage, np.ndarray]
 
 
 def main(settings: Settings, run: Run) -> None:
-    network = MobileDepth(settings.network, settings.pretrained and not settings.start)
-    if settings.start:
-        tensors, start = load_weights(Path(settings.start).expanduser(), ARCHITECTURE)
-        if (start.shape["encoder"], start.shape["channels"]) != (settings.network.encoder, settings.network.channels):
-            raise InputError(f"{settings.start} is another network than this recipe's: it has {start.shape}")
-        network.load_state_dict(tensors)
+    network = MobileDepth(settings.network, settings.pretrained)
     data = FlightData(settings, (settings.network.width, settings.network.height), run)
     train(StudentTask(network, settings, data.draw), settings.loop, run)
     calibrate(network.cpu(), zip(data.held_out.pictures, data.held_out.truths(), strict=True))
+    if settings.typical_m:
+        rescale(network, data.held_out.pictures, settings.typical_m)
     description = Description(ARCHITECTURE, asdict(settings.network), run.recipe, data.description)
     deliver("flight", network, description, settings, run)

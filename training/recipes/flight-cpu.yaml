@@ -1,4 +1,4 @@
-about: The flight model, distilled from the teacher and exported
+about: The flight model at a budget that a CPU has, from the shipped teacher
 job: distil
 teacher: ${shipped:teacher.safetensors}
 mirror_labels: false
@@ -8,6 +8,7 @@ scenes:
   rgbd: ["${oc.env:UW_DEPTH_DATA,data}/rgbd"]
   rendered: 3000
   rendered_share: 0.8
+  tank_share: 0.08
   staged: true
 learning_rate: 2.0e-3
 encoder_rate_share: 0.25

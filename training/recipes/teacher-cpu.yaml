@@ -1,4 +1,4 @@
-about: The teacher's depth head, on a frozen DINOv2 Base
+about: The shipped teacher, a depth head on a frozen DINOv2 Base
 job: teacher
 photos: ["${oc.env:UW_DEPTH_DATA,data}/underwater"]
 scenes:

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from uw_depth_ros.atomic import replacing
-from uw_depth_ros.backends.gpu import has_gpu, load_gpu
+from uw_depth_ros.backends.gpu import load_gpu
 from uw_depth_ros.backends.model_file import Model
 from uw_depth_ros.backends.tensorrt_builder import build_in_child
 from uw_depth_ros.backends.tensorrt_library import load_tensorrt
@@ -27,8 +27,8 @@ class CachedEngine:
     def __init__(self, model: Model, precision: str) -> None:
         self._model, self._precision = model, precision
         tensorrt = load_tensorrt()
-        portable = tensorrt.is_rtx and not has_gpu()  # only TensorRT-RTX builds without one
-        machine = {"tensorrt": tensorrt.version, "gpu": "any" if portable else load_gpu().name}
+        # TensorRT-RTX compiles for the GPU only when it loads a plan, so its plans suit every GPU that it supports.
+        machine = {"tensorrt": tensorrt.version, "gpu": "any" if tensorrt.is_rtx else load_gpu().name}
         self._key = {"format_version": FORMAT_VERSION, "model": model.sha256, "precision": precision, **machine}
         folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "uw_depth_ros"
         self.path = folder / f"{_digest(self._key)}.{precision}.engine"

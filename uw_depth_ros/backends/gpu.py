@@ -42,11 +42,3 @@ class Gpu:
 @cache  # every engine in the process shares it
 def load_gpu() -> Gpu:
     return Gpu()
-
-
-def has_gpu() -> bool:
-    try:
-        load_gpu()
-    except NoGpuError:
-        return False
-    return True

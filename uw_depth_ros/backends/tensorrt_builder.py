@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from uw_depth_ros.atomic import replacing
-from uw_depth_ros.backends.gpu import has_gpu
 from uw_depth_ros.backends.tensorrt_library import TensorRt, load_tensorrt
 from uw_depth_ros.errors import GpuError, exit_status
 
@@ -38,9 +37,6 @@ def build_plan(tensorrt: TensorRt, graph: bytes, precision: str, timing_file: Pa
         errors = "; ".join(str(parser.get_error(index)) for index in range(parser.num_errors))
         raise GpuError(f"{tensorrt.version} cannot parse the model: {errors}")
 
-    if tensorrt.is_rtx and has_gpu():  # by default its plans suit only RTX 30 to 50 cards
-        config.num_compute_capabilities = 1
-        config.set_compute_capability(trt.ComputeCapability.CURRENT, 0)
     # TensorRT-RTX times no kernels when it builds, and has deprecated the cache.
     timings = None if tensorrt.is_rtx else _attach_timings(config, timing_file)
     plan = builder.build_serialized_network(network, config)

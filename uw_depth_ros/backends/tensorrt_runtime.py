@@ -88,7 +88,12 @@ class TensorRtBackend:
         self._engine = self._runtime.deserialize_cuda_engine(plan)
         if self._engine is None:
             raise StalePlanError(str(self._tensorrt.failure("cannot load the engine")))
-        self._execution = self._engine.create_execution_context()
+        if self._tensorrt.is_rtx:  # launching the kernels one by one takes five times as long as running them
+            config = self._engine.create_runtime_config()
+            config.cuda_graph_strategy = trt.CudaGraphStrategy.WHOLE_GRAPH_CAPTURE
+            self._execution = self._engine.create_execution_context(config)
+        else:
+            self._execution = self._engine.create_execution_context()
         if self._execution is None:
             raise self._tensorrt.failure("cannot prepare the engine")
         self._stream = cuda.Stream()
