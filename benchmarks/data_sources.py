@@ -38,6 +38,6 @@ if __name__ == "__main__":
         estimator = DepthEstimator(out / "flight.onnx", "onnxruntime")
         methods = {"model": Method(estimator.estimate)}
         real = mean_scores(score_site(site, methods).by_method["model"] for site in (DATA / "eval").iterdir())
-        rendered, _, ropes, *_ = rendered_figures(estimator, scenes).values()
+        rendered, _, ropes = list(rendered_figures(estimator, scenes).values())[:3]
         rows.append([name, *(f"{each:.3f}" for each in (real.abs_rel, real.rho, rendered, ropes))])
     print(markdown_table(("data", "AbsRel, real", "rho, real", "AbsRel, rendered", "ropes within 25%"), rows))

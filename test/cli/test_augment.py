@@ -39,19 +39,16 @@ def test_a_video_gives_captures_that_training_reads(tmp_path, rgb, grey_translat
 
 
 def test_a_bags_range_scales_both_commands_and_is_recorded(tmp_path, rgb):
-    write_bag(tmp_path / "bag", [rgb] * 2, range_m=7.0)
+    write_bag(tmp_path / "bag", [rgb] * 2, range_m=4.0)
     (tmp_path / "vehicle.yaml").write_text(PARAMS)
     assert main(["predict", "bag", "--params", "vehicle.yaml", "--out", "out"]) == 0
     assert augment("bag", "--params", "vehicle.yaml") == 0
     (capture,) = list_captures(tmp_path / "set")
     for path in (tmp_path / "out/bag_000001.depth.png", capture / "original.depth.png"):
-        assert read_depth(path)[180, 320] == pytest.approx(7, rel=0.15)
+        assert read_depth(path)[180, 320] == pytest.approx(4, rel=0.15)
     record = read_record(capture)
-    assert (record["range"]["range_m"], record["depth"]["scale_source"], record["intrinsics"]["fx"]) == (
-        7,
-        "range",
-        400,
-    )
+    assert (record["range"]["range_m"], record["depth"]["scale_source"]) == (4, "range")
+    assert record["intrinsics"]["fx"] == 400
 
 
 def test_sparse_files_scale_both_commands_and_a_missing_one_is_an_error(tmp_path, rendered, capsys):

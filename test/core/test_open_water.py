@@ -65,8 +65,9 @@ def test_a_wall_in_murk_is_not_open_water(estimator, terrain, mottle, per_m):
 def test_a_wall_of_blue_tiles_is_a_flat_wall(estimator):
     rows, columns = np.indices((192, 256))
     rgb = np.where(((rows % 14 < 2) | (columns % 14 < 2))[..., None], np.uint8(200), np.uint8([40, 70, 160]))
-    depth_m = estimator.estimate(rgb).fine
-    assert np.percentile(depth_m, 99) < 1.5 * np.percentile(depth_m, 1)
+    outputs = estimator.raw_outputs(rgb)
+    assert np.percentile(outputs["fine"], 99) < 1.5 * np.percentile(outputs["fine"], 1)
+    assert outputs["open_water"].max() < 0.1
 
 
 def test_small_gaps_are_not_open_water(terrain):

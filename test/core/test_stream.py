@@ -48,9 +48,9 @@ def cloud(xyz_m, frame_id="optical"):
 
 def test_the_scale_outlasts_a_lost_lock_with_growing_doubt_and_resets_when_time_jumps_back(stream, rgb):
     for time_s in (-0.1, 0):
-        stream.sensors.range.add(echo(7), at(time_s))
+        stream.sensors.range.add(echo(4), at(time_s))
         locked = step(stream, rgb, at(time_s))
-    assert ahead_m(locked) == pytest.approx(7, rel=0.15)
+    assert ahead_m(locked) == pytest.approx(4, rel=0.15)
     lost = step(stream, rgb, at(5))
     assert ahead_m(lost) == pytest.approx(ahead_m(locked))
     assert lost.scale.sigma > 1.5 * locked.scale.sigma

@@ -34,7 +34,7 @@ def random_tank(rng: np.random.Generator, size: Size, photos: Sequence[RgbImage]
     colours = np.array([tile, rng.uniform(30, 255) * rng.uniform(0.8, 1, 3)])
     palette = (colours * rng.uniform(0.7, 1, (3, 1, 1))).reshape(6, 3).astype(np.uint8)
     rgb = palette.take(2 * face + joint, axis=0).reshape(large[1], large[0], 3)
-    photo = np.asarray(photos[rng.integers(len(photos))]) if photos else rgb
+    photo = np.asarray(photos[int(rng.integers(len(photos)))]) if photos else rgb
     maps = (each.reshape(large[::-1]) * np.float32(rng.uniform(2, 12)) for each in (across, along + z))
     stains = cv2.remap(photo, *maps, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
     rgb = cv2.addWeighted(rgb, 1 - (dirt := rng.uniform(0, 0.4)), stains, dirt, 0)
