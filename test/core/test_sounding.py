@@ -10,7 +10,7 @@ from uw_depth_ros.core.rigging import Pose, Rigging
 from uw_depth_ros.core.scale import Declined
 from uw_depth_ros.core.sensor_messages import Echo
 from uw_depth_ros.core.sensors import Sensors
-from uw_depth_ros.core.sounding import FLATTENING, measure_scale
+from uw_depth_ros.core.sounding import measure_scale
 
 from samples import at, plane_depth
 
@@ -25,12 +25,6 @@ def measured(true_m, range_m, beam_deg=0, **rigging):
 
 def seabed(pitch_deg, distance_m):
     return plane_depth(CAMERA, np.array([0, 0, -1]) @ Pose(pitch_deg).optical_to_base, distance_m)
-
-
-def flattened(true_m):
-    """As a network gives it."""
-    middle_m = np.median(true_m[np.isfinite(true_m)])
-    return middle_m * (true_m / middle_m) ** (1 / FLATTENING)
 
 
 def test_a_wide_beam_hears_the_pole_and_a_narrow_one_the_wall():
@@ -56,12 +50,12 @@ def test_an_altimeter_out_of_view_meets_the_plane_past_a_rock(slope_deg):
     true_m = seabed(25 + slope_deg, 2)
     true_m[120:160, 40:90] *= 0.6
     range_m = (2 - 0.3 * math.cos(math.radians(slope_deg))) / math.cos(math.radians(slope_deg))
-    found = measured(flattened(true_m), range_m, range_sensor="down", camera_pitch_deg=25, range_z_m=-0.3)
+    found = measured(true_m, range_m, range_sensor="down", camera_pitch_deg=25, range_z_m=-0.3)
     assert found == (pytest.approx(2, rel=0.03), "range")
 
 
 def test_with_no_pitch_an_altimeter_takes_a_plane_below_the_camera():
-    assert measured(flattened(seabed(20, 2)), 2, range_sensor="down")[0] == pytest.approx(2, rel=0.02)
+    assert measured(seabed(20, 2), 2, range_sensor="down")[0] == pytest.approx(2, rel=0.02)
 
 
 @pytest.mark.parametrize(

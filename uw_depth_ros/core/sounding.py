@@ -13,8 +13,6 @@ from uw_depth_ros.core.scale import Declined, Measurement
 from uw_depth_ros.core.seabed_plane import fit_seabed
 from uw_depth_ros.core.visibility import textured
 
-FLATTENING = 1.07
-"""A network hedges: true log depth spans about this many times its own. Uncorrected, that tilts the seabed's plane."""
 _SAMPLE = np.s_[2::4, 2::4]
 _NARROWEST_RAD = math.radians(2)
 _STEEPEST_RAD = math.radians(45)
@@ -51,16 +49,9 @@ def measure_scale(
         measurement, used = _by_footprint(directions, depths_m, sounding, view)
     else:
         used = np.isfinite(depths_m)
-        measurement = _by_plane(directions.compress(used, axis=1) * _unflattened(depths_m[used]), sounding)
+        measurement = _by_plane(directions.compress(used, axis=1) * depths_m[used], sounding)
     sigma = float(sigmas[used].mean())
     return replace(measurement, noise=max(measurement.noise, sigma / 2), bias=max(measurement.bias, sigma))
-
-
-def _unflattened(depths_m: np.ndarray) -> np.ndarray:
-    if not depths_m.size:
-        return depths_m
-    middle_m = np.partition(depths_m, depths_m.size // 2)[depths_m.size // 2]
-    return np.asarray(middle_m * (depths_m / middle_m) ** FLATTENING)
 
 
 def _in_view(point_m: np.ndarray, pinhole: Camera) -> bool:
