@@ -1,4 +1,4 @@
-"""Each training recipe's step on this machine's CPU, and its wait for a batch, with the recipe's own networks."""
+"""Each CPU recipe's step on one thread, and its wait for a batch, with the recipe's own networks."""
 
 import argparse
 import tempfile
@@ -41,7 +41,8 @@ def seconds(run: Path) -> list[float]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("recipes", nargs="*", default=list(shipped_recipes()), metavar="RECIPE")
+    on_cpu = [name for name in shipped_recipes() if name.endswith("-cpu") and "fine-tune" not in name]
+    parser.add_argument("recipes", nargs="*", default=[*on_cpu, "translator", "adapt"], metavar="RECIPE")
     machine = ["machine.accelerator=cpu", "machine.threads=1", "machine.workers=0"]
     rows = []
     with tempfile.TemporaryDirectory() as root:
