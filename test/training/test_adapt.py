@@ -56,6 +56,13 @@ def test_with_nothing_to_score_on_the_model_is_written_as_unverified(small_adapt
     assert "model-labelled captures" in adapted.model.metadata["training_data"]
 
 
+def test_captures_teach_that_their_ground_is_no_open_water_and_never_that_anything_is(small_adapt, tmp_path):
+    assert main(["adapt", *small_adapt, "translated_share=0", "--out", str(tmp_path)]) == 0
+    is_open = np.load(tmp_path / "cache/labels.npy")[..., 1]
+    assert (is_open[:, -60:] == 0).mean() > 0.95
+    assert not (is_open > 0).any()
+
+
 def test_a_worse_model_is_refused(small_adapt, rgbd_folder, tmp_path, capsys):
     ruin = ["learning_rate=0.05", "loop.steps=6", "translated_share=0", f"truth={rgbd_folder}"]
     assert main(["adapt", *small_adapt, *ruin, "--out", str(tmp_path)]) == 1

@@ -50,9 +50,12 @@ class SiteData:
                 * frame.at_size(start.raw_outputs(start.estimate(rgb).view)["fine"]) ** (1 - share)
                 for frame, (rgb, label_m) in zip(frames, taught, strict=True)
             ]
-            return [(label_m,) for label_m in _in_true_metres(frames, labels_m)]
+            return [
+                (np.dstack([label_m, _open_water(frame, start)]).astype(np.float16),)
+                for frame, label_m in zip(frames, _in_true_metres(frames, labels_m), strict=True)
+            ]
 
-        (self._labels_m,) = cached(run, ("labels",), len(frames), rows)
+        (self._truths,) = cached(run, ("labels",), len(frames), rows)
         self._scenes = Scenes(settings.scenes, self._size, run, views, frames[-1].pinhole)
         if settings.translated_share:
             self._translated = TranslatedScenes(
@@ -68,7 +71,12 @@ class SiteData:
             if not variants or rng.uniform() > 0.2:
                 return self._translated.draw(rng)
             rgb = variants[rng.integers(len(variants))]
-        return random_view(rgb, self._labels_m[index], self._size, rng, smallest=0.9)
+        return random_view(rgb, self._truths[index], self._size, rng, smallest=0.9)
+
+
+def _open_water(frame: SiteFrame, start: DepthEstimator) -> np.ndarray:
+    """0 wherever the starting model saw a surface. Left untaught, the site's far ground drifts into open water."""
+    return np.where(start.estimate(frame.view).fine_at_input_size() == np.inf, np.nan, 0)
 
 
 def _in_true_metres(frames: Sequence[SiteFrame], labels_m: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -76,6 +84,5 @@ def _in_true_metres(frames: Sequence[SiteFrame], labels_m: Sequence[np.ndarray])
     corrections = [frame.correction(label_m) for frame, label_m in zip(frames, labels_m, strict=True)]
     typical = float(np.median([np.median(each) for each in corrections if each is not None] or [0]))
     return [
-        (label_m * np.exp(typical if each is None else each)).astype(np.float16)
-        for label_m, each in zip(labels_m, corrections, strict=True)
+        label_m * np.exp(typical if each is None else each) for label_m, each in zip(labels_m, corrections, strict=True)
     ]
