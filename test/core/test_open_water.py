@@ -76,6 +76,14 @@ def test_small_gaps_are_not_open_water(terrain):
     assert open_water(chance, scene(terrain)[0], None).sum() == 20 * 20
 
 
+def test_a_patterned_wall_is_not_open_water_however_sure_the_network_is(terrain):
+    rgb, true = scene(terrain)
+    sure, (rows, columns) = np.isinf(true.depth_m).astype(np.float32), np.indices((192, 256))
+    assert open_water(sure, rgb, None).any()
+    joints = ((rows % 16 < 3) | (columns % 16 < 3)) & (sure > 0)
+    assert open_water(sure, np.where(joints[..., None], rgb - rgb // 5, rgb), None) is None
+
+
 def test_neither_darkness_nor_silt_is_open_water(estimator, terrain):
     rgb, rng = scene(terrain)[0], np.random.default_rng(0)
     assert not np.isposinf(estimator.estimate(rgb // 6).fine).any()
