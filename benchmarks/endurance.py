@@ -149,6 +149,10 @@ def fly(graph: PrivateGraph, dataset: Path, rounds: int, round_s: float) -> list
 def vehicle(rounds: int, round_s: float) -> None:
     subprocess.run(["ip", "link", "add", "name", "tether", "type", "veth", "peer", "name", "topside"], check=True)
     _configure("tether", "192.0.2.1")
+    # Fast DDS names its host after the links that are up, and shares memory only under the same name.
+    subprocess.run(["ip", "link", "set", "topside", "up"], check=True)
+    while not psutil.net_if_stats()["tether"].isup:
+        time.sleep(0.1)
     with tempfile.TemporaryDirectory() as dataset, PrivateGraph(LARGE_MESSAGES) as graph:
         faults = fly(graph, Path(dataset), rounds, round_s)
     # ROS's tracing library keeps two small files there, which all its processes share.
