@@ -1,5 +1,6 @@
 """~/augment, and unattended captures. They run on a thread of their own, so that depth flows meanwhile."""
 
+import ctypes
 import json
 from collections import deque
 from collections.abc import Callable
@@ -76,6 +77,8 @@ class CaptureService:
         job, answer = self._thread.submit(self._capture, asked), Future()
         self._jobs.append((job, answer))
         job.add_done_callback(lambda _: self._finished.trigger())
+        # glibc would keep a capture's full-size pictures for ever, and with them the gaps that they leave.
+        job.add_done_callback(lambda _: ctypes.CDLL(None).malloc_trim(0))
         return answer
 
     def _hand_back(self) -> None:
