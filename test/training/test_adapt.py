@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from training.adapt.site import SiteFrame, split
 from training.adapt.verdict import errors, verdict
 from training.cli import main
 from uw_depth_ros import Camera, DepthEstimator
+from uw_depth_ros.core.image_files import read_rgb
 from uw_depth_ros.core.sounding import Sounding
 
 AHEAD = ((0.0, 0.0, 0.0), (0.0, 0.0, 1.0))
@@ -61,6 +63,17 @@ def test_captures_teach_that_their_ground_is_no_open_water_and_never_that_anythi
     is_open = np.load(tmp_path / "cache/labels.npy")[..., 1]
     assert (is_open[:, -60:] == 0).mean() > 0.95
     assert not (is_open > 0).any()
+
+
+def test_an_adapted_model_is_no_surer_than_the_one_that_it_started_from(small_adapt, tmp_path, estimator):
+    own_labels = ["translated_share=0", "capture_share=1", "teacher_share=0.01", "recoloured_share=0", "loop.steps=60"]
+    assert main(["adapt", *small_adapt, *own_labels, "--out", str(tmp_path)]) == 0
+    photos = [read_rgb(path) for path in Path(small_adapt[0].removeprefix("dataset=")).glob("*/original.png")]
+    before, after = (
+        np.median([np.nanmedian(each.estimate(rgb).uncertainty) for rgb in photos])
+        for each in (estimator, DepthEstimator(tmp_path / "adapted.onnx", "onnxruntime"))
+    )
+    assert after > 0.95 * before
 
 
 def test_a_worse_model_is_refused(small_adapt, rgbd_folder, tmp_path, capsys):

@@ -1,6 +1,7 @@
 """Train the flight model on, for the site that a folder of captures shows."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from omegaconf import MISSING
 
-from training.adapt.site import read_site, split
+from training.adapt.site import SiteFrame, read_site, split
 from training.adapt.site_data import SiteData, SiteSettings
 from training.adapt.verdict import errors, verdict
 from training.delivery import deliver, load_network
@@ -58,6 +59,8 @@ def main(settings: Settings, run: Run) -> None:
         before.pop("true depth", None)  # nothing here teaches the site's metres
     train(StudentTask(network, settings, SiteData(settings, frames, unadapted, run).draw), settings.loop, run)
     if run.is_main:
+        # The labels are partly the model's own, so fitting them makes it surer than it has any right to be.
+        network.doubt_factor *= max(1.0, _typical_doubt(unadapted, frames) / _typical_doubt(flying(), frames))
         learned = f"{len(frames)} model-labelled captures and rendered scenes; before that, {start.training_data}"
         _conclude(
             network,
@@ -67,6 +70,11 @@ def main(settings: Settings, run: Run) -> None:
             settings,
             run,
         )
+
+
+def _typical_doubt(estimator: DepthEstimator, frames: Sequence[SiteFrame]) -> float:
+    views = (estimator.estimate(frame.view).view for frame in frames)
+    return float(np.median([np.median(estimator.raw_outputs(view)["uncertainty"]) for view in views]))
 
 
 def _conclude(
