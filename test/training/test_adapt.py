@@ -7,6 +7,9 @@ import pytest
 from training.adapt.site import SiteFrame, split
 from training.adapt.verdict import errors, verdict
 from training.cli import main
+from training.delivery import load_network
+from training.recipe import SHIPPED_WEIGHTS
+from training.weight_files import save_weights
 from uw_depth_ros import Camera, DepthEstimator
 from uw_depth_ros.core.image_files import read_rgb
 from uw_depth_ros.core.sounding import Sounding
@@ -65,9 +68,14 @@ def test_captures_teach_that_their_ground_is_no_open_water_and_never_that_anythi
     assert not (is_open > 0).any()
 
 
-def test_an_adapted_model_is_no_surer_than_the_one_that_it_started_from(small_adapt, tmp_path, estimator):
-    own_labels = ["translated_share=0", "capture_share=1", "teacher_share=0.01", "recoloured_share=0", "loop.steps=60"]
-    assert main(["adapt", *small_adapt, *own_labels, "--out", str(tmp_path)]) == 0
+def test_an_adapted_model_is_no_surer_than_the_one_that_it_started_from(small_adapt, tmp_path):
+    network, description = load_network(SHIPPED_WEIGHTS / "flight.safetensors")
+    network.cells.bias.data[1] += 1.5  # so unsure that any training would make it surer
+    save_weights(start := tmp_path / "unsure.safetensors", network, description)
+    assert main(["export", f"weights={start}", "--out", str(tmp_path / "start")]) == 0
+    estimator = DepthEstimator(tmp_path / "start/unsure.onnx", "onnxruntime")
+    brief = [f"start={start}", "translated_share=0", "learning_rate=0.01", "encoder_rate_share=0.01", "loop.steps=20"]
+    assert main(["adapt", *small_adapt, *brief, "--out", str(tmp_path)]) == 0
     photos = [read_rgb(path) for path in Path(small_adapt[0].removeprefix("dataset=")).glob("*/original.png")]
     before, after = (
         np.median([np.nanmedian(each.estimate(rgb).uncertainty) for rgb in photos])
