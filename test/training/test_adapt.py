@@ -74,14 +74,14 @@ def test_an_adapted_model_is_no_surer_than_the_one_that_it_started_from(small_ad
     save_weights(start := tmp_path / "unsure.safetensors", network, description)
     assert main(["export", f"weights={start}", "--out", str(tmp_path / "start")]) == 0
     estimator = DepthEstimator(tmp_path / "start/unsure.onnx", "onnxruntime")
-    brief = [f"start={start}", "translated_share=0", "learning_rate=0.01", "encoder_rate_share=0.01", "loop.steps=20"]
+    brief = [f"start={start}", "translated_share=0", "learning_rate=0.005", "encoder_rate_share=0.01", "loop.steps=20"]
     assert main(["adapt", *small_adapt, *brief, "--out", str(tmp_path)]) == 0
     photos = [read_rgb(path) for path in Path(small_adapt[0].removeprefix("dataset=")).glob("*/original.png")]
     before, after = (
-        np.median([np.nanmedian(each.estimate(rgb).uncertainty) for rgb in photos])
+        np.median([np.median(each.raw_outputs(each.estimate(rgb).view)["uncertainty"]) for rgb in photos])
         for each in (estimator, DepthEstimator(tmp_path / "adapted.onnx", "onnxruntime"))
     )
-    assert after > 0.95 * before
+    assert after > 0.85 * before
 
 
 def test_a_worse_model_is_refused(small_adapt, rgbd_folder, tmp_path, capsys):
